@@ -5,7 +5,7 @@ Each takes minutes. With `--keep`, a model that is in that folder is only scored
 """
 
 import argparse
-import resource
+import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from benchmarks.parsers import confidence_auc
 from benchmarks.tagger import accuracy
 from workbench.learning.borrowing import read_borrowed
 from workbench.learning.evaluation import GoldSet, Start, predict
-from workbench.models.encoder import cache, files
+from workbench.models.encoder import cache, files, process
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, save_model
@@ -50,12 +50,18 @@ BORROWING = {
 }
 
 
+def cpu_seconds() -> float:
+    """Count the encoder's process too, which has to end for that."""
+    process.stop()
+    return sum(os.times()[:4])
+
+
 @contextmanager
 def timed(name: str, target: str) -> Iterator[None]:
-    start, cpu = time.perf_counter(), time.process_time()
+    cpu, start = cpu_seconds(), time.perf_counter()
     yield
     report(name, time.perf_counter() - start, "s", target)
-    report(name, time.process_time() - cpu, "CPU s")
+    report(name, cpu_seconds() - cpu, "CPU s")
 
 
 def borrowed_model(treebank: str, folder: Path) -> Model:
@@ -144,7 +150,6 @@ def main() -> None:
         report("Mean LAS from words", fmean(found[suite][0] for suite in ON_A_GPU), "%", "80.5")
     if found.keys() >= set(SEVEN):
         report("Mean words to fix", fmean(found[suite][1] or 0 for suite in SEVEN), "", "30.9")
-    report("Peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, "GB", "4")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from workbench.annotation.words.classes import ClassCorrections
 from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import opens_unaided, set_on_accepting
 from workbench.learning.splitting import present_tokenizer
+from workbench.models.encoder.process import without_waiting
 from workbench.project import reviews
 from workbench.project.db.journal import StepKind
 from workbench.project.entry import Change, Entry, Status
@@ -163,8 +164,11 @@ def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
 class Correction:
     """A sentence while it is open. Looking at it writes nothing; each edit is one undoable step."""
 
-    def __init__(self, project: Project, id: int, in_pass: bool = False) -> None:
-        self.project = project
+    def __init__(
+        self, project: Project, id: int, in_pass: bool = False, waits: bool = True
+    ) -> None:
+        """Unless it `waits`, words that the encoder has yet to read get their tree later."""
+        self.project, self._waits = project, waits
         #: This is the sentence as it is stored.
         self.entry = project.entry(id)
         self._unaided = opens_unaided(project, self.entry, in_pass)
@@ -318,8 +322,8 @@ class Correction:
         if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
             retag_changed(tagging, before, edited)
         if model and self._is_open(edited) and (frees or evidence(edited) != evidence(before)):
-            overdue = len(edited.words) > AT_ONCE
-            edited = self._reparsed(edited, model)
+            unparsed, edited = edited, self._reparsed(edited, model)
+            overdue = edited is unparsed and _can_be_parsed(edited)
         passed.mark(edited)
         entry = self._edited(edited)
         start = self._start()
@@ -501,7 +505,8 @@ class Correction:
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
         short = len(sentence.words) <= AT_ONCE
         if model and short and self._is_open(sentence) and _can_be_parsed(sentence):
-            return _parsed(self.project, model, sentence)
+            parse = partial(_parsed, self.project, model, sentence)
+            return parse() if self._waits else without_waiting(parse, lambda: sentence)
         return sentence
 
     def _commit(

@@ -3,15 +3,19 @@
 import json
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from workbench.annotation.labels import ANSWER, CHECKS
 from workbench.errors import WorkbenchError
 from workbench.learning.adoption import decide
 from workbench.learning.automatic import learnt_by, note_heir
+from workbench.learning.borrowing import project_borrowed_model
+from workbench.learning.choices import recipe_for
 from workbench.learning.keeping_aside import offer
 from workbench.learning.training import project_recipe, store_model, train_model
+from workbench.models.encoder.files import Readiness, readiness
 from workbench.progress import Progress
 from workbench.project.datasets import entries_without_arcs
 from workbench.project.entry import UNFINISHED, Filter, Split, Status
@@ -22,8 +26,15 @@ from workbench.project.reviews import ACCEPT
 from workbench.project.stored.batches import as_dealt
 from workbench.wording import counted
 
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
 _NAME = "Trained automatically"
 _LAST_TRY = "last automatic training"
+#: Under this key, a project notes the id of the Standard model that stands in for Best.
+_STAND_IN = "stand-in"
+#: Best is trained again at most so many times to catch up with trees that came meanwhile.
+_CATCHING_UP = 2
 # This lists, for each accepted training tree changed since a time, whether it was imported.
 _NEW_TREES = """SELECT json_group_array(is_import) FROM corpus
     CROSS JOIN versions ON versions.id = version CROSS JOIN steps ON steps.id = step
@@ -145,25 +156,69 @@ def retrain(project: Project, progress: Progress) -> Retrained:
     """Train a new model with the settings of the one in use, and drop it unless it takes over.
 
     Of the models that this makes only the latest is kept, unless the user has renamed one. A
-    training that fails is not due again until there are new trees.
+    training that fails is not due again until there are new trees. A project whose recipe needs
+    the encoder gets a Standard model first, which takes seconds: see `train_best`.
     """
-    began, borrowed = time.time(), _borrowed(project)
-    entries = len(project.knowledge.current().dictionary)
-    checks = _checks_until(project, began)
+    attempt, before = _begun(project), project.get(_LAST_TRY)
     try:
         outcome = _replace(project, project.models.current, progress)
     except WorkbenchError as error:
         outcome = Retrained(adopted=False, message=f"No model could be trained. {error}")
-    last = _Try(began, borrowed, project.models.current_id, entries, checks)
-    project.put(_LAST_TRY, asdict(last))
+    # If Best took over meanwhile, it has noted what it has yet to learn.
+    if project.get(_LAST_TRY) == before:
+        project.put(_LAST_TRY, asdict(replace(attempt, model=project.models.current_id)))
     return outcome
 
 
-def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
-    from workbench.models.kinship import drew_on_borrowed
+def is_best_due(project: Project) -> bool:
+    """Say whether Standard stands in for the project's own recipe, which can now be trained."""
+    if not _has_stand_in(project):
+        return False
+    return readiness(project_recipe(project).options.encoder) is Readiness.READY
 
+
+def train_best(project: Project, progress: Progress) -> Retrained:
+    """Train the recipe for which Standard stands in. That may go on being retrained meanwhile."""
+    recipe, model = project_recipe(project), project.models.load(project.get(_STAND_IN))
+    # The borrowed trees take longest, and she may accept many of her own in that time.
+    borrowed = project_borrowed_model(project, recipe, progress.part(0, 0.9))
+    progress = progress.part(0.9 if borrowed else 0, 1)
+    for _ in range(1 + _CATCHING_UP):
+        attempt = _begun(project)
+        model = train_model(project, recipe, progress.part(0, 0.9), previous=model)
+        decision = decide(project, model, progress.part(0.9, 0.97), chosen=True)
+        if decision.takes_over or not project.query_list(_NEW_TREES, (attempt.began,)):
+            break
+    lead = f"Best has learnt {_sources(project, model)}"
+    if not decision.takes_over:
+        project.put(_STAND_IN, None)
+        return Retrained(False, f"{lead}, but Standard stays in use. {decision.reason}")
+    new_id = store_model(project, model, _NAME, progress.part(0.97, 1))
+    with project.transaction():
+        if not _has_stand_in(project):
+            return Retrained(False, f"{lead}. It is in the Parsers panel, since you chose another.")
+        _take_over(project, new_id, project.models.current_id)
+        project.put(_LAST_TRY, asdict(replace(attempt, model=new_id)))
+    return Retrained(True, f"{lead}, and is now in use. {decision.reason}".strip())
+
+
+def _has_stand_in(project: Project) -> bool:
+    current = project.models.current_id
+    is_noted = current is not None and current == project.get(_STAND_IN)
+    return is_noted and project_recipe(project).reads_encoder
+
+
+def _begun(project: Project) -> _Try:
+    began, entries = time.time(), len(project.knowledge.current().dictionary)
+    return _Try(began, _borrowed(project), None, entries, _checks_until(project, began))
+
+
+def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
     models, old_id = project.models, old and old.id
     recipe = old.recipe if old else project_recipe(project)
+    stands_in = _has_stand_in(project) or (old is None and recipe.reads_encoder)
+    if stands_in and old is None:
+        recipe = recipe_for("standard", recipe)
     in_use = None
     with suppress(WorkbenchError):
         in_use = models.load(old.id) if old else None
@@ -179,12 +234,7 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     if old and _new_layers(project, old.created.timestamp()):
         chosen = True
     decision = decide(project, model, progress.part(0.8, 0.95), chosen=chosen)
-    borrowed = _borrowed(project)[0] if drew_on_borrowed(model) else 0
-    sources = [(model.trained_on, "tree"), (borrowed, "borrowed tree")]
-    named = [counted(*source) for source in sources if source[0]]
-    if begun := sum(1 for _ in entries_without_arcs(project)):
-        named.append(f"the checked words or tags of {counted(begun)}")
-    lead = "Trained on " + " and ".join(named)
+    lead = f"Trained on {_sources(project, model)}"
     if automatic:
         lead += f", after {counted(len(automatic.trees), 'automatic tree')} of run {automatic.run}"
     if not decision.takes_over and models.current_id == old_id:
@@ -199,16 +249,34 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
                 adopted=False,
                 message=f"{lead}. Another model took over meanwhile, and stays in use.",
             )
-        models.adopt(new_id)
+        _take_over(project, new_id, old_id)
+        if stands_in:
+            project.put(_STAND_IN, new_id)
         if automatic:
             note_heir(project, new_id, automatic)
-        for stored in models.list():
-            if (stored.id, stored.name) == (old_id, _NAME):
-                models.remove(stored.id)
     message = f"{lead}, and now in use. {decision.reason}"
     if offer(project):
         message += " To measure it, keep some trees aside: see Parsers."
     return Retrained(adopted=True, message=message.strip())
+
+
+def _take_over(project: Project, new_id: int, old_id: int | None) -> None:
+    project.models.adopt(new_id)
+    for stored in project.models.list():
+        if (stored.id, stored.name) == (old_id, _NAME):
+            project.models.remove(stored.id)
+
+
+def _sources(project: Project, model: "Model") -> str:
+    """Say what a model has learnt."""
+    from workbench.models.kinship import drew_on_borrowed
+
+    borrowed = _borrowed(project)[0] if drew_on_borrowed(model) else 0
+    sources = [(model.trained_on, "tree"), (borrowed, "borrowed tree")]
+    named = [counted(*source) for source in sources if source[0]]
+    if begun := sum(1 for _ in entries_without_arcs(project)):
+        named.append(f"the checked words or tags of {counted(begun)}")
+    return " and ".join(named)
 
 
 def _borrowed(project: Project) -> list[int]:

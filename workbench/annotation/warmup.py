@@ -17,8 +17,6 @@ _TREES = 12
 
 
 def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
-    import networkx  # noqa: F401 (the first edit of a tree would wait for it)
-
     from workbench.models.jit import on_compile
     from workbench.models.recipe import Recipe
     from workbench.models.suggestions import Suggestions

@@ -1,7 +1,7 @@
 """Showing the user how her language is taken to be written, and following her corrections."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -51,8 +51,14 @@ class Evidence(NamedTuple):
 class TextSample:
     """The stretches between spaces in a project's first sentences, and its words with spaces."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        chunks = Counter(chunk for entry in entries for chunk in entry.sentence.spelled.split())
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        #: These are the sentences as they are written.
+        self.texts: list[str] = []
+        self._spaced: Counter[str] = Counter()
+        for entry in entries:
+            self.texts.append(entry.sentence.spelled)
+            self._spaced.update(form for form in entry.sentence.forms if " " in form)
+        chunks = Counter(chunk for text in self.texts for chunk in text.split())
         self._chunks = Counter(
             {
                 chunk: count
@@ -60,8 +66,6 @@ class TextSample:
                 if len(chunk) <= _LONGEST_EXAMPLE and not token_class(chunk)
             }
         )
-        forms = (word.form for entry in entries for word in entry.sentence.words)
-        self._spaced = Counter(form for form in forms if " " in form)
 
     def marks_between_letters(self) -> list[str]:
         """Return them with the commonest first."""
@@ -124,8 +128,7 @@ class WritingOverview:
 
 def writing_overview(project: Project, progress: Progress) -> WritingOverview:
     writing = writing_of(project.knowledge.current())
-    entries = list(islice(project.entries(), SAMPLE))
-    sample = TextSample(entries)
+    sample = TextSample(islice(project.entries(), SAMPLE))
     progress.check()
     unset = [
         WritingSetting(Topic.MARK, mark, MarkRole.USUAL, Source.DEFAULT)
@@ -141,7 +144,7 @@ def writing_overview(project: Project, progress: Progress) -> WritingOverview:
         for entry in islice(datasets.training_entries(project), SAMPLE)
         if entry.status == Status.ACCEPTED
     ]
-    found = survey_text((entry.sentence.spelled for entry in entries), writing)
+    found = survey_text(sample.texts, writing)
     found += survey_trees(trees, writing)
     # Where the text and the trees both show something, the trees decide.
     suggested = {(setting.topic, setting.subject): setting for setting in found}

@@ -28,7 +28,9 @@ from workbench.cli.commands import (
     team,
     text,
 )
+from workbench.cli.common import say
 from workbench.errors import WorkbenchError, WrongEncoding
+from workbench.models.encoder import process
 
 # The help is plain text, because importing rich would double the time that `--help` takes.
 app = typer.Typer(
@@ -108,6 +110,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments[0] != "open":
         _tune_for_throughput(arguments[0])
+    process.tell_failures_to(say)
     try:
         command(arguments, prog_name="workbench")
     except WrongEncoding as error:

@@ -112,8 +112,8 @@ class Jobs(QObject):
         """Run `function` in a thread, then call `on_done` or `on_error` in the window's thread.
 
         Neither is called if it stops on being cancelled. A quiet job is not in the status bar,
-        and closing the window cancels it without asking. A light job, such as a download, leaves
-        the processor free, so training does not wait for it.
+        and closing the window cancels it without asking. Automatic training does not wait for a
+        light job, such as a download.
         """
         job = Job(self, title, quiet, light)
 

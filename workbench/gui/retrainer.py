@@ -28,6 +28,11 @@ class Retrainer(QObject):
         self._postponed = False
         #: This is true if the user stopped a training, which the next edit must not start again.
         self._stopped = False
+        #: This trains Best while Standard stands in. It is tried once while the project is open.
+        self._best: Job | None = None
+        self._asking_for_best = Latest(self, session.jobs, "Looking for the encoder", delay=300)
+        self._shown_jobs = 0
+        session.model_changed.connect(self._consider_best)
         session.changed.connect(self._consider)
         session.jobs.changed.connect(self._resume)
         self._consider()
@@ -36,11 +41,20 @@ class Retrainer(QObject):
         self.enabled, self._stopped = not self.enabled, False
         self._session.preferences.put("editor/retrain", self.enabled)
         self._consider()
+        self._consider_best()
+
+    def give_way(self) -> None:
+        """Stop training Best unasked, since she is training a model herself."""
+        if self._best and self._best.running:
+            self._best.cancel()
+
+    @property
+    def _is_busy(self) -> bool:
+        return not all(job.light for job in self._session.jobs.shown)
 
     @property
     def _must_wait(self) -> bool:
-        is_busy = not all(job.light for job in self._session.jobs.shown)
-        return is_busy or bool(self._job and self._job.running)
+        return self._is_busy or bool(self._job and self._job.running)
 
     def _consider(self) -> None:
         from workbench.annotation.retraining import what_is_due
@@ -52,6 +66,24 @@ class Retrainer(QObject):
     def _resume(self) -> None:
         if self._postponed:
             self._consider()
+        # The job that has ended may have been the encoder's download.
+        before, self._shown_jobs = self._shown_jobs, len(self._session.jobs.shown)
+        if self._shown_jobs < before:
+            self._consider_best()
+
+    def _consider_best(self) -> None:
+        from workbench.annotation.retraining import is_best_due
+
+        if self.enabled and not (self._best or self._stopped):
+            project = self._session.project
+            self._asking_for_best.request(lambda _: is_best_due(project), self._start_best)
+
+    def _start_best(self, is_due: bool) -> None:
+        from workbench.annotation.retraining import train_best
+
+        if is_due and not self._is_busy:
+            work = partial(train_best, self._session.project)
+            self._best = self._session.jobs.start("Training Best", work, self._done, light=True)
 
     def _start(self, due: "Due | None") -> None:
         from workbench.annotation.retraining import Due, retrain
@@ -72,3 +104,4 @@ class Retrainer(QObject):
         self._session.news(outcome.message)
         if outcome.adopted:
             self._session.load_model()
+            self._consider()

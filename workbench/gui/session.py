@@ -2,7 +2,9 @@
 
 import math
 import time
+import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.gui.jobs import Jobs, Latest
 from workbench.gui.preferences import Preferences
+from workbench.models.encoder import process
 from workbench.progress import Progress
 from workbench.project import privacy
 from workbench.project.direction import force_direction, project_direction
@@ -78,6 +81,7 @@ class Session(QObject):
         preferences.appearance_changed.connect(self.appearance_changed)
         project.listen(lambda change: self.jobs.post(lambda: self.changed.emit(change)))
         self.load_model()
+        process.tell_failures_to(partial(_pass_on, weakref.ref(self)))
 
     @staticmethod
     def around(widget: QObject) -> "Session | None":
@@ -179,3 +183,9 @@ class Session(QObject):
 
     def show_error(self, error: Exception | str) -> None:
         self.error_raised.emit(error)
+
+
+def _pass_on(reference: "weakref.ref[Session]", news: str) -> None:
+    """Show news from another thread, if the session is still there."""
+    if session := reference():
+        session.jobs.post(lambda: session.news(news))

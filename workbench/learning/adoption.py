@@ -85,7 +85,9 @@ def decide(
     aside = f", {withdrawn:,} of which are now in dev or test" if withdrawn else ""
     sizes = f"It has learnt {counted(known, 'tree')}, against {old.trained_on:,}{aside}."
     untested = Decision(takes_over=enough, reason=sizes if known or old.trained_on else "")
-    if enough and new.recipe == old.recipe and (borrowed or not old_borrowed):
+    # Best as it comes is known to be the strongest, and a twin would double the wait for it.
+    is_step_up = chosen and new.tuned is not None and not (old.tuned or new.recipe.settings)
+    if enough and (new.recipe == old.recipe or is_step_up) and (borrowed or not old_borrowed):
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)
     if len(held) < (1 if enough else FEWEST_JUDGES):

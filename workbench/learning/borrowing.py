@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 from workbench.errors import WorkbenchError
 from workbench.files import write_whole
+from workbench.learning import pace
 from workbench.learning.files import stream_trees
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
@@ -32,7 +33,8 @@ _MOST_CACHED = 6
 #: Under this key, a project lists the digests of the borrowed models that came inside imported
 #: ones. Stored projects have it, so it cannot be renamed.
 _IMPORTED = "imported stages"
-_LEARNING = threading.Lock()
+#: Each borrowed model has a lock, under its digest.
+_LEARNING: dict[str, threading.Lock] = {}
 
 
 def read_borrowed(paths: Iterable[Path], tell: Tell) -> list[Sentence]:
@@ -68,18 +70,20 @@ def borrowed_model(
         return known
     path = cache_folder() / f"{digest}-{_code_digest()}.model"
     # Folds and seeds that run side by side all wait for the same model.
-    while not _LEARNING.acquire(timeout=0.1):
+    learning = _LEARNING.setdefault(digest, threading.Lock())
+    while not learning.acquire(timeout=0.1):
         progress.check()
     try:
         with suppress(WorkbenchError):
             return load_model(path)
         sample = _sample(list(distinct.values()), recipe.seed)
         progress = progress.named("Learning the borrowed trees")
-        model = dataclasses.replace(train_borrowed(recipe, sample, progress), digest=digest)
+        with pace.timing(recipe, sample):
+            model = dataclasses.replace(train_borrowed(recipe, sample, progress), digest=digest)
         _cache(model, path)
         return model
     finally:
-        _LEARNING.release()
+        learning.release()
 
 
 def project_borrowed_model(project: Project, recipe: Recipe, progress: Progress) -> "Model | None":

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from workbench import extras
+from workbench.learning import pace
 from workbench.learning.borrowing import MOST_WORDS
 from workbench.learning.training import project_recipe
 from workbench.models.encoder import files
@@ -17,16 +19,6 @@ ABOUT = {
 }
 #: These settings say what the user has, and not how to parse, so every choice keeps them.
 _CARRIED = ("spaces_only", "vectors", "encoder")
-#: The training times below were measured on this many words, which is about 300 trees.
-_MEASURED_WORDS = 7000
-#: Each parser has three numbers, for two cores: the seconds that training always takes, the seconds
-#: that _MEASURED_WORDS add, and the power of the number of words by which those grow. The power is
-#: below 1, since networks make fewer passes over a larger treebank.
-_TRAINING = {
-    "arc-eager": (0.5, 1.5, 0.8),
-    "committee": (0.5, 7.0, 0.9),
-    "fine-tuned": (10.0, 250.0, 0.5),
-}
 
 
 @dataclass(frozen=True)
@@ -48,8 +40,7 @@ def choice_of(recipe: Recipe) -> str | None:
 
 
 def training_seconds(choice: str, words: int) -> float:
-    always, added, power = _TRAINING[CHOICES[choice]]
-    return float(always + added * (words / _MEASURED_WORDS) ** power)
+    return pace.training_seconds(CHOICES[choice], words)
 
 
 def costs(project: Project) -> dict[str, Cost]:
@@ -70,7 +61,7 @@ def _time(choice: str, own: int, borrowed: int) -> str:
         said = f"Learns the borrowed trees once, in {once}"
         return f"{said}; yours in {mine}" if own else said
     if not own:
-        return f"Would learn 300 trees in {roughly(training_seconds(choice, _MEASURED_WORDS))}"
+        return f"Would learn 300 trees in {roughly(training_seconds(choice, pace.USUAL_WORDS))}"
     return f"Learns your trees in {mine}"
 
 
@@ -78,4 +69,6 @@ def _download(recipe: Recipe) -> str:
     if not hasattr(recipe.options, "encoder"):
         return "No download"
     size = files.usual_size(files.readiness(recipe.options.encoder))
+    if size and not extras.is_installed("encoder") and extras.obstacle():
+        return "Not for this computer"
     return f"{sized(size)} to download" if size else "Downloaded"

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
+from workbench.learning import pace
 from workbench.learning.adoption import Decision, decide
 from workbench.learning.automatic import AutomaticTrees
 from workbench.learning.borrowing import note_imported, project_borrowed_model
@@ -132,7 +133,9 @@ def train_model(
     if begun and not trees:
         model = train_before_arcs(recipe, data, borrowed, progress)
     else:
-        model = train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
+        is_afresh = not (borrowed or automatic or (previous and previous.recipe == recipe))
+        with pace.timing(recipe, trees) if is_afresh else nullcontext():
+            model = train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
     # The model has learnt from the entries, and their sentences may yet be kept aside as dev.
     return with_answers_of(project, model, set(known.dictionary.prompted_by.values()))
 

@@ -35,9 +35,9 @@ def pack(contents: State) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(data: bytes, name: str) -> State:
-    """The contents of a model file, in the present format. A refusal calls it by `name`."""
-    with refusing_damage(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+def read(data: bytes) -> State:
+    """What was given to `pack`, with lists in place of tuples."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         require(sum(member.file_size for member in archive.filelist) <= MAX_BYTES)
 
         def take(value: dict[str, Any]) -> Any:
@@ -46,6 +46,13 @@ def unpack(data: bytes, name: str) -> State:
             return np.load(io.BytesIO(archive.read(value[_ARRAY])), allow_pickle=False)
 
         contents: State = json.loads(archive.read(_CONTENTS), object_hook=take)
+    return contents
+
+
+def unpack(data: bytes, name: str) -> State:
+    """The contents of a model file, in the present format. A refusal calls it by `name`."""
+    with refusing_damage(name):
+        contents = read(data)
         require(contents["kind"] == KIND)
         if contents["format"] <= FORMAT:
             migrations.upgrade(contents)

@@ -72,10 +72,11 @@ def train(
         notes.append(OUTGROWN)
     elif borrowed:
         borrowed_steps = borrowed.steps
-    job = TrainingJob(recipe, data, borrowed=borrowed_steps, trees_are_borrowed=False)
-    kept: list[Step] = []
-    if previous and _was_trained_alike(previous, recipe, borrowed):
-        kept += [step for step in previous.steps if step.still_serves(job)]
+    before = None
+    if previous:
+        before = previous.steps if _was_trained_alike(previous, recipe, borrowed) else Pipeline()
+    job = TrainingJob(recipe, data, borrowed_steps, trees_are_borrowed=False, previous=before)
+    kept = [step for step in before or () if step.still_serves(job)]
     if tagger_from:
         kept += [tagger_from.steps[kind] for kind in (ClusterStep, TokenizerStep, TaggerStep)]
     steps = _train_steps(job, Pipeline(kept), progress)

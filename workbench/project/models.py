@@ -1,5 +1,6 @@
 """`StoredModels` keeps a project's trained models inside its file."""
 
+import hashlib
 import io
 import json
 import time
@@ -43,6 +44,8 @@ class StoredModels:
     def __init__(self, database: Database, knowledge: StoredKnowledge) -> None:
         self._database = database
         self._knowledge = knowledge
+        #: The model in use is large, so all who load it share one, under the digest of its file.
+        self._in_use: tuple[bytes, Model] | None = None
 
     def add(self, model: "Model", name: str, scores: Mapping[str, Any]) -> int:
         """Store a model and return its id. It is put to use only if no other is in use."""
@@ -86,7 +89,11 @@ class StoredModels:
         source = f"The model “{self._name(id)}” in {self._database.path}"
         with self._database.reader() as db:
             data = _file_of(db, id)
-        return model_from_bytes(data, source).knowing(self._knowledge.without_held_out())
+        digest, kept = hashlib.blake2b(data).digest(), self._in_use
+        model = kept[1] if kept and kept[0] == digest else model_from_bytes(data, source)
+        if id == self.current_id:
+            self._in_use = digest, model
+        return model.knowing(self._knowledge.without_held_out())
 
     def load_for_proposing(self, id: int) -> "Model":
         """Return the model, bound by all that the project knows. It must not be scored."""

@@ -1,11 +1,6 @@
-"""These functions examine the shape of a tree, which is given as the head of each word.
-
-Those that run over a whole corpus are written out here, for speed. Those that run once for an edit
-use networkx, which is slow to import, and so is imported at its first use.
-"""
+"""These functions examine the shape of a tree, which is given as the head of each word."""
 
 from collections.abc import Sequence
-from typing import Any
 
 ROOT = 0
 Heads = Sequence[int | None]
@@ -76,22 +71,16 @@ def tree_fault(heads: Heads) -> str | None:
 
 def heads_above(heads: Heads, word: int) -> list[int]:
     """Return a word's head, that one's head, and so on, until the root or a cycle ends it."""
-    import networkx
-
-    return [head for _, head in networkx.edge_dfs(_graph(heads), word)]
+    above, seen = [], {word}
+    head = heads[word - 1] if word else None
+    while head is not None:
+        above.append(head)
+        if head in seen or not 0 < head <= len(heads):
+            break
+        seen.add(head)
+        head = heads[head - 1]
+    return above
 
 
 def in_cycles(heads: Heads) -> set[int]:
-    import networkx
-
-    return set().union(*networkx.simple_cycles(_graph(heads)))
-
-
-def _graph(heads: Heads) -> Any:
-    """Return a networkx graph with an edge from each word to its head."""
-    import networkx
-
-    graph = networkx.DiGraph()
-    graph.add_nodes_from(range(len(heads) + 1))
-    graph.add_edges_from((word, head) for word, head in enumerate(heads, 1) if head is not None)
-    return graph
+    return {word for word in range(1, len(heads) + 1) if word in heads_above(heads, word)}

@@ -30,14 +30,6 @@ needs_encoder = pytest.mark.skipif(
 RECIPE = Recipe("encoder", {"layers": 1, "networks": 1, "members": 1, "jackknife": False})
 
 
-@pytest.fixture(scope="module", autouse=True)
-def own_cache(tmp_path_factory):
-    path = tmp_path_factory.mktemp("cache") / "encoder" / "vectors.sqlite"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cache, "cache_file", lambda: path)
-        yield
-
-
 @pytest.fixture(scope="module")
 def partial_trees():
     trees = conllu.read(asset("sample_data/english/train.conllu"))[:32]

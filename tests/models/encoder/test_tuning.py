@@ -2,7 +2,6 @@
 
 import io
 import json
-import string
 import zipfile
 from collections import Counter
 from dataclasses import replace
@@ -10,16 +9,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from workbench.annotation.retraining import retrain
+from workbench.annotation.retraining import is_best_due, retrain, train_best
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.driving.running import play
 from workbench.experiments.bootstrap.loop.loop import Loop, RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool
 from workbench.experiments.bootstrap.plan import make_plan
-from workbench.models.encoder import cache, files
+from workbench.models.encoder import cache, files, process
 from workbench.models.encoder.tuning import tuned as tuned_module
-from workbench.models.encoder.tuning.examples import UPOS, Labels
+from workbench.models.encoder.tuning.examples import UPOS
 from workbench.models.encoder.vectors import Encoder
 from workbench.models.recipe import Recipe
 from workbench.models.steps.tuning import TuningStep, tune
@@ -37,45 +36,6 @@ torch = pytest.importorskip("torch", reason="the encoder extra is not installed"
 transformers = pytest.importorskip("transformers", reason="the encoder extra is not installed")
 
 TREES = conllu.read(asset("sample_data/english/train.conllu"))[:24]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def own_cache(tmp_path_factory):
-    path = tmp_path_factory.mktemp("cache") / "vectors.sqlite"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cache, "cache_file", lambda: path)
-        yield
-
-
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bert")
-    words = sorted({form.lower() for tree in TREES for form in tree.forms})
-    letters = [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
-    pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *words])
-    transformers.BertTokenizer({p: n for n, p in enumerate(pieces)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = transformers.BertConfig(
-        vocab_size=len(pieces),
-        hidden_size=64,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=64,
-        max_position_embeddings=64,
-    )
-    transformers.BertModel(config).save_pretrained(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def recipe(tiny):
-    small = {"networks": 1, "members": 1, "jackknife": False, "network_epochs": 3}
-    return Recipe("fine-tuned", {"encoder": str(tiny), "tuning_epochs": 35, **small})
-
-
-@pytest.fixture(scope="module")
-def brief(recipe):
-    return replace(recipe, settings=recipe.settings | {"tuning_epochs": 1})
 
 
 def partly(trees):
@@ -134,7 +94,7 @@ def test_the_dictionary_outranks_its_whole_vote(trained):
 def test_a_stored_model_parses_alike_and_holds_only_what_changed(trained, trees):
     expected = trained.parse(trees[-6:], retag=True)
     cache.clear_cache()
-    tuned_module._loaded.cache_clear()
+    process.stop()
     restored = model_from_bytes(model_bytes(trained), "model")
     assert restored.parse(trees[-6:], retag=True) == expected
     of_encoder = [name for name in restored.tuned.weights if name.startswith("model.")]
@@ -150,7 +110,7 @@ def test_a_seed_gives_one_tuning(brief):
 
 def test_reparsing_and_suggesting_do_not_run_the_network(trained, trees, monkeypatch):
     [first] = trained.parse([trees[-1]], retag=True)
-    monkeypatch.setattr(tuned_module, "_loaded", None)
+    monkeypatch.setattr(process, "ask", None)
     sentence = trees[-1].unparsed(keep_tags=False)
     sentence.words[2].head, sentence.words[2].deprel = 1, "odd"
     sentence.words[0].upos = "X"
@@ -253,6 +213,8 @@ def test_automatic_retraining_keeps_the_tuning(brief, trees, tmp_path):
             conllu.write(path := tmp_path / f"{len(models)}.conllu", some)
             import_file(project, InputFile(path), Split.TRAIN)
             retrain(project, SILENT)
+            if is_best_due(project):
+                train_best(project, SILENT)
             models.append(project.models.load(project.models.current_id))
     assert [model.trained_on for model in models] == [12, 13, 20]
     assert models[0].tuned == models[1].tuned != models[2].tuned
@@ -328,24 +290,51 @@ def test_another_kind_of_encoder_is_refused_by_name(tiny, tmp_path):
 
 
 @pytest.mark.parametrize("real", [False, True])
-def test_sentences_laid_end_to_end_read_as_they_do_alone(tiny, real):
-    from workbench.models.encoder.transformer import Transformer
-    from workbench.models.encoder.tuning.network import TunedNetwork
-
+@pytest.mark.parametrize(("rounded", "tolerance"), [(False, 0.02), (True, 0.12)])
+def test_the_layers_give_what_the_library_transformers_gives(tiny, real, rounded, tolerance):
     if real and files.readiness() is not files.Readiness.READY:
         pytest.skip("needs `workbench encoder download`")
     encoder = Encoder.open(files.DEFAULT_ENCODER if real else str(tiny), 2)
-    sentences = [tree.forms for tree in TREES[:3]]
-    network = TunedNetwork(encoder, Labels.of([], None))
-    with torch.no_grad():
-        states, is_root = network.encoded_words(network.spell_words(sentences))
-    alone = np.concatenate(Transformer(encoder.folder, [2]).encode(sentences))
-    assert np.abs(states[-1, ~is_root].cpu().numpy() - alone).mean() < 0.02 * np.abs(alone).mean()
+    encoder = replace(encoder, rounded=rounded)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoder.folder, add_prefix_space=True)
+    model = transformers.AutoModel.from_pretrained(encoder.folder, num_hidden_layers=2)
+    sentences, expected = [tree.forms for tree in TREES[:3]], []
+    for forms in sentences:
+        inputs = tokenizer(list(forms), is_split_into_words=True, return_tensors="pt")
+        with torch.no_grad():
+            states = torch.cat(model(**inputs, output_hidden_states=True).hidden_states[1:], 2)[0]
+        owners = np.array([-1 if word is None else word for word in inputs.word_ids()])
+        expected += [states[owners == word].mean(0).numpy() for word in range(len(forms))]
+    error = encoder.vectors(sentences, SILENT) - expected
+    assert np.abs(error).mean() < tolerance * np.abs(expected - np.mean(expected, 0)).mean()
+
+
+def test_a_rounded_layer_passes_back_nearly_the_true_gradient():
+    from workbench.models.encoder.running import dense, hardware
+
+    if not hardware.multiplies_bytes():
+        pytest.skip("this processor does not round the weights")
+    random = torch.Generator().manual_seed(0)
+    weight, rows, back = (torch.randn(n, 64, generator=random) for n in (64, 48, 48))
+    rows[:, 0] += 100
+    layer = dense.RoundedDense(weight, weight[0], rows)
+    assert (layer(rows) - rows @ weight.T - weight[0]).std() < 0.03 * 8
+    layer(rows.requires_grad_()).backward(back)
+    assert (rows.grad - back @ weight).std() < 0.03 * 8
+
+
+def test_an_encoder_of_another_kind_is_read_by_the_library(tiny, tmp_path):
+    transformers.AutoTokenizer.from_pretrained(tiny).save_pretrained(tmp_path)
+    config = transformers.DistilBertConfig(vocab_size=500, n_layers=1, dim=24, hidden_dim=8)
+    transformers.DistilBertModel(config).save_pretrained(tmp_path)
+    vectors = Encoder.open(str(tmp_path), 1).vectors([("the", "dog"), ("a",)], SILENT)
+    assert vectors.shape == (3, 48)
+    assert len(np.unique(vectors, axis=0)) == 3
 
 
 @pytest.mark.parametrize("size", [1e-13, 1.0, 1e4])
 def test_an_update_is_nearly_orthogonal(size):
-    from workbench.models.encoder.tuning.muon import orthogonalised
+    from workbench.models.encoder.running.muon import orthogonalised
 
     random = torch.Generator().manual_seed(0)
     matrices = size * torch.randn(3, 8, 50, generator=random) * torch.logspace(0, -1, 8)[:, None]

@@ -1,11 +1,12 @@
 """These commands look after the optional pretrained encoder."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from workbench.cli.common import say, show_progress
-from workbench.models.encoder import files
+from workbench.models.encoder import files, process
 from workbench.wording import sized
 
 app = typer.Typer()
@@ -44,9 +45,25 @@ def status(name: Name = files.DEFAULT_ENCODER) -> None:
     typer.echo(describe_cache())
 
 
+class _Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+@encoder.command()
+def gpu(
+    switch: Annotated[_Switch | None, typer.Argument(case_sensitive=False)] = None,
+) -> None:
+    """Let the encoder use a graphics card that passes its test, or not, and say what it runs on."""
+    if switch:
+        process.switch_gpu(switch is _Switch.ON)
+    files.require_installed()
+    typer.echo(process.describe_device())
+
+
 @encoder.command("clear-cache")
 def clear() -> None:
-    """Forget the vectors of the sentences that the encoder has read."""
+    """Forget the sentences that the encoder has read, and any unfinished tuning."""
     from workbench.models.encoder.cache import clear_cache
 
     clear_cache()

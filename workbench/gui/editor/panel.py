@@ -195,7 +195,10 @@ class EditorPanel(Panel):
     def _open_if_idle(self) -> None:
         state = self.state
         if self.isVisible() and not state.is_open and not state.queue.progress()[1]:
+            # The tree is set once only, if its page has its size by then.
+            self._pages.setCurrentWidget(self._halves)
             self.empty.resume()
+            self._show_page()
 
     def closing(self) -> None:
         # Moving the focus stores the cell that the user is typing in.

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -25,6 +25,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.redivider import Redivider
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.session import Session
+from workbench.models.encoder.process import without_waiting
 from workbench.project.checking import project_rules, tree_problems
 from workbench.project.entry import Change, Entry
 from workbench.project.stored.runs import asking
@@ -36,6 +37,8 @@ from workbench.treebank.validation import Problem
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
+
+T = TypeVar("T")
 
 #: A tree cannot be accepted until it has been on the screen for a glance. It needs the longer time
 #: if a new model has put it in the place of the tree that the user was reading.
@@ -112,6 +115,7 @@ class EditorState(QObject):
         self._proposing = Latest(self, jobs, "Parsing the sentence", delay=0)
         self._validating = Latest(self, jobs, "Checking the tree", delay=120)
         self._preparing = Latest(self, jobs, "Parsing the next sentence", delay=60)
+        self._reading = Latest(self, jobs, "Reading the sentence")
         self._counting = Latest(self, jobs, "Counting tags", delay=300)
         session.changed.connect(self._project_changed)
         session.model_changed.connect(self._warm)
@@ -256,7 +260,8 @@ class EditorState(QObject):
         self._proposer.follow(run)
         if place is not None:
             id, self._wants_whole = self.queue.ids[place], False
-            correction = self._correction = Correction(self.project, id, bool(self.queue.layer))
+            correction = Correction(self.project, id, bool(self.queue.layer), waits=False)
+            self._correction = correction
             # The queue remembers the asked words, so that Enter does not turn into Accept when the
             # run stops waiting.
             if run and (asked := run.batch[correction.entry.id]):
@@ -365,7 +370,32 @@ class EditorState(QObject):
     def advice(self, word: int | None = None) -> ArcAdvice:
         if word in (None, self.word) and self.adviser.advice:
             return self.adviser.advice
-        return ArcAdvice(self.model, self.sentence, word or self.word, self.rules.relations)
+        subject = self.sentence, word or self.word, self.rules.relations
+        return self.at_once(lambda model: ArcAdvice(model, *subject))
+
+    def at_once(self, work: "Callable[[Model | None], T]") -> T:
+        """Do the work with the model, or without it if the window would wait for the encoder."""
+        model = self.model
+
+        def without_model() -> T:
+            self._reading.request(lambda _: work(model), lambda _: None)
+            return work(None)
+
+        return without_waiting(lambda: work(model), without_model)
+
+    def once_read(self, command: Callable[[], object]) -> None:
+        """Run a command that parses the open sentence, after the encoder has read that."""
+        model, sentence = self.model, self.sentence
+
+        def run(_: object) -> None:
+            if self.is_open and self.sentence is sentence:
+                command()
+
+        def read_first() -> None:
+            assert model
+            self._reading.request(lambda _: proposal_for(self.project, model, sentence), run)
+
+        without_waiting(command, read_first)
 
     def known_values(self, column: str, row: Word) -> dict[str, str]:
         return known_values(column, row, self.habits, self.rules)

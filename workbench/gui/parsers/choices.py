@@ -24,7 +24,7 @@ class _Tile(QFrame):
         self.radio = QRadioButton(title)
         self.about = label(about, "muted", wrap=True)
         self.time = label(" ", wrap=True)
-        self.time.setToolTip("Estimated for a laptop with two cores and no GPU")
+        self.time.setToolTip("Estimated from timings on this computer")
         self.download = label(role="muted")
         details = lines(self.about, self.time, spacing=3)
         details.setContentsMargins(_INDENT, 0, 0, 0)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench import extras
 from workbench.gui.jobs import Latest
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, column_in, confirm, label, pick_folder, row
-from workbench.models.encoder import cache, files
+from workbench.models.encoder import cache, files, gpu, process
 from workbench.models.encoder.files import Readiness
 from workbench.progress import Progress
 from workbench.wording import sized
@@ -37,8 +37,12 @@ class EncoderCard(QWidget):
         self.download = button("Download…", self.fetch, icon="import")
         self.choose = button("Use a folder…", self._choose)
         self.clear = button("Clear cache", self._clear)
+        self.gpu = QCheckBox("Use a graphics card, if one passes a short test")
+        self.gpu.setChecked(gpu.is_allowed())
+        self.gpu.clicked.connect(process.switch_gpu)
         controls = row(self.download, self.choose, self.clear, None)
-        column_in(self, self.message, self.task, controls, spacing=8).setContentsMargins(0, 8, 0, 0)
+        parts = self.message, self.task, self.gpu, controls
+        column_in(self, *parts, spacing=8).setContentsMargins(0, 8, 0, 0)
         self.task.changed.connect(self._refresh)
         self._show("")
 
@@ -80,7 +84,7 @@ class EncoderCard(QWidget):
         size = f" of {sized(files.usual_size(readiness))}" if is_default else ""
         needs = f"It needs one download{size}, and then works offline."
         if readiness is Readiness.READY:
-            self._show(f"{self._name} is ready. {cached}", self.choose, self.clear)
+            self._show(f"{self._name} is ready. {cached}", self.gpu, self.choose, self.clear)
         elif readiness is Readiness.MISSING:
             self.download.setText("Download…")
             self._show(needs, self.download, self.choose)
@@ -94,7 +98,7 @@ class EncoderCard(QWidget):
     def _show(self, text: str, *controls: object) -> None:
         self.message.setText(text)
         self.message.setVisible(bool(text))
-        for control in (self.download, self.choose, self.clear):
+        for control in (self.download, self.gpu, self.choose, self.clear):
             control.setVisible(control in controls)
 
     def _choose(self) -> None:

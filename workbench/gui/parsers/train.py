@@ -9,6 +9,7 @@ from workbench.gui.parsers.crossval import CrossValidationCard
 from workbench.gui.parsers.models import ModelList
 from workbench.gui.parsers.recipe_form import RecipeForm
 from workbench.gui.parsers.task import TaskBar
+from workbench.gui.retrainer import Retrainer
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, confirm, row
 from workbench.learning.adoption import Decision
@@ -73,6 +74,7 @@ class TrainView(QWidget):
     def _train(self, recipe: Recipe) -> None:
         project = self._session.project
         self.form.save()
+        Retrainer.of(self._session).give_way()
         self.task.start(
             "Training", lambda progress: train_for_use(project, recipe, progress), self._trained
         )

@@ -1,6 +1,8 @@
 """This module keeps background threads from stalling or crashing the window."""
 
+import ctypes
 import gc
+import linecache
 import sys
 import threading
 
@@ -20,7 +22,7 @@ class Collector(QTimer):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=_TICK_MS)
-        self._ticks = self._modules = 0
+        self._ticks = self._modules = self._threads = 0
         gc.disable()
         # Beside a busy job, each Python call of a repaint waits this long for the GIL. If the wait
         # were much shorter, two jobs would spend their time handing the GIL over.
@@ -32,10 +34,15 @@ class Collector(QTimer):
         self._ticks += 1
         # A sweep stops all threads, so it prefers a time when no job holds much data.
         idle = threading.active_count() == 1
+        if threading.active_count() < self._threads:
+            _give_memory_back()
+        self._threads = threading.active_count()
         if len(sys.modules) != self._modules:
             # Most objects are the libraries' own, and to sweep them takes a fifth of a second. So
             # after each import, all that is alive is frozen, which keeps it out of later sweeps.
             self._modules = len(sys.modules)
+            # PySide reads the source of each module that is imported, and Python would keep it.
+            linecache.clearcache()
             gc.collect(1)
             gc.freeze()
         elif self._ticks >= (_TICKS_PER_SWEEP if idle else 10 * _TICKS_PER_SWEEP):
@@ -52,3 +59,9 @@ class Collector(QTimer):
         gc.collect()
         if away:
             gc.freeze()
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what a job's thread has freed, unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

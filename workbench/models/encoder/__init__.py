@@ -1,1 +1,1 @@
-"""The optional pretrained encoder. Only `transformer` imports PyTorch."""
+"""The optional pretrained encoder. It runs in a process of its own: see `process`."""

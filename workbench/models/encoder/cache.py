@@ -25,6 +25,9 @@ MAX_BYTES = 1_000_000_000
 _VERSION = 1
 _SENTENCES_PER_STEP = 48
 
+#: An interrupted tuning is kept beside the vectors, in a file whose name ends so.
+UNFINISHED = ".tuning"
+
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
@@ -36,6 +39,11 @@ CREATE INDEX IF NOT EXISTS by_age ON vectors (stored);
 
 def cache_file() -> Path:
     return user_cache_path("treebank-workbench") / "encoder" / "vectors.sqlite"
+
+
+def make_folder() -> None:
+    # Vectors give away much of the text, so other users of the computer may not read them.
+    cache_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def describe_cache() -> str:
@@ -106,7 +114,8 @@ def keep(vectors: Mapping[bytes, bytes]) -> None:
 
 
 def _files() -> list[Path]:
-    return list(cache_file().parent.glob(f"{cache_file().name}*"))
+    folder = cache_file().parent
+    return [*folder.glob(f"{cache_file().name}*"), *folder.glob(f"*{UNFINISHED}")]
 
 
 def _failures_ignored() -> suppress:
@@ -116,8 +125,7 @@ def _failures_ignored() -> suppress:
 
 @contextmanager
 def _connection() -> Iterator[sqlite3.Connection]:
-    # Vectors give away much of the text, so other users of the computer may not read them.
-    cache_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder()
     with closing(sqlite3.connect(cache_file())) as database:
         database.executescript(_SCHEMA)
         yield database

@@ -30,7 +30,7 @@ def readiness(name: str = DEFAULT_ENCODER) -> Readiness:
     return Readiness.READY
 
 
-def _require_installed() -> None:
+def require_installed() -> None:
     if not extras.is_installed("encoder"):
         ways = "" if extras.obstacle() else _WAYS_TO_INSTALL
         raise WorkbenchError(f"{NOT_INSTALLED} {ways}{extras.advice('encoder')}")
@@ -80,7 +80,7 @@ def locate(name: str) -> Path:
 
 def versions(name: str) -> list[Path]:
     """The folder of each version of an encoder that is on this computer, the latest first."""
-    _require_installed()
+    require_installed()
     folder = Path(name).expanduser()
     if folder.is_dir():
         if not _is_whole(folder):
@@ -120,7 +120,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _check_name(name: str) -> None:
-    _require_installed()
+    require_installed()
     from huggingface_hub.utils import validate_repo_id
 
     try:

@@ -1,30 +1,24 @@
 """A frozen pretrained transformer, which gives each word a vector that depends on its sentence.
 
-Nothing here imports PyTorch until a sentence is not in the cache.
+Its process is not started until a sentence is not in the cache.
 """
 
 import functools
 import hashlib
 import json
-import threading
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
 from workbench.models.arrays import Array
-from workbench.models.encoder import cache
+from workbench.models.encoder import cache, process
 from workbench.models.encoder.files import locate, versions, weight_files
 from workbench.progress import Progress
-
-if TYPE_CHECKING:
-    from workbench.models.encoder.transformer import Transformer
-
-_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -38,6 +32,8 @@ class Encoder:
     width: int
     #: This digest tells the weights from any others of the same name.
     fingerprint: str
+    #: Whether its weights are rounded to bytes where that is quicker. Earlier models' are not.
+    rounded: bool = True
 
     @classmethod
     def open(cls, name: str, depth: int) -> "Encoder":
@@ -60,14 +56,12 @@ class Encoder:
 
     def vectors(self, sentences: Sequence[tuple[str, ...]], progress: Progress) -> Array:
         """The float16 vectors [word, dimension] of all the sentences' words, in order."""
-        folder = self.folder
+        located = self.located()
 
         def encode(missing: Sequence[tuple[str, ...]]) -> list[Array]:
-            with _LOADING:
-                transformer = _transformer(folder, self.layers, self.fingerprint)
-            return transformer.encode(missing)
+            return process.ask("encode", progress=progress, encoder=located, sentences=missing)
 
-        reader = self.fingerprint, self.layers
+        reader = self.fingerprint, self.layers, self.rounded
         found = cache.recall(
             reader,
             sentences,
@@ -77,11 +71,15 @@ class Encoder:
         )
         return np.concatenate([np.zeros(0, np.float16), *found]).reshape(-1, self.width)
 
+    def located(self) -> dict[str, Any]:
+        """Its state for the encoder's process, with its folder for a name."""
+        return self.state() | {"name": str(self.folder)}
+
     @functools.cached_property
     def folder(self) -> Path:
         """The folder with these very weights. A later download may have put others beside it."""
         for folder in versions(self.name):
-            if self._in_folder(folder, self.name, max(self.layers)) == self:
+            if self._in_folder(folder, self.name, max(self.layers)) == replace(self, rounded=True):
                 return folder
         raise WorkbenchError(
             f"The encoder {self.name} is not the one that this model was trained with. "
@@ -101,6 +99,7 @@ class Encoder:
             layers=layers,
             width=int(state["width"]),
             fingerprint=str(state["fingerprint"]),
+            rounded=bool(state.get("rounded")),
         )
 
 
@@ -122,11 +121,3 @@ def _fingerprint(folder: Path) -> str:
                 file.seek(path.stat().st_size * part // 64)
                 digest.update(file.read(1024))
     return digest.hexdigest()[:32]
-
-
-@functools.lru_cache(1)
-def _transformer(folder: Path, layers: tuple[int, ...], fingerprint: str) -> "Transformer":
-    """The fingerprint is only part of the key, so that changed weights are loaded again."""
-    from workbench.models.encoder.transformer import Transformer
-
-    return Transformer(folder, layers)

@@ -74,6 +74,9 @@ class TrainingJob:
     borrowed: "Pipeline"
     #: Whether the trees are other people's, so that this training makes a borrowed model.
     trees_are_borrowed: bool
+    #: Routine retraining has the steps of the model before, or none if that was trained otherwise.
+    #: Any other training has None, and owes nothing to earlier ones.
+    previous: "Pipeline | None" = None
 
 
 @dataclass

@@ -6,6 +6,7 @@ know their training trees, and can be trained again while the tuned encoder stay
 
 import hashlib
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,12 +15,15 @@ from typing import Self
 import numpy as np
 
 from workbench.models.arrays import Array, State
+from workbench.models.encoder.tuning import resuming
+from workbench.models.encoder.tuning.driving import drive
 from workbench.models.encoder.tuning.examples import (
     UNKNOWN,
     Labels,
     SplittingExample,
     TuningExample,
 )
+from workbench.models.encoder.tuning.resuming import Unfinished
 from workbench.models.encoder.tuning.tuned import FOREIGN_VOTES, TunedEncoder, Votes
 from workbench.models.parsers.settings import FineTunedSettings
 from workbench.models.recipe import Recipe
@@ -34,12 +38,18 @@ from workbench.treebank.sentence import Sentence
 
 #: A tuning serves until the trees that are new or changed number this share of the user's.
 _OUTGROWN = 0.25
+#: The next tuning then goes on from it, as if this share of its own steps had been taken.
+_GOING_ON = 0.55
+#: Tuning begins afresh once the trees are so many times as many as when it last did.
+_MOST_GROWTH = 2
 #: Splitting is learnt if the rules miss the start of at least this share of the words.
 _LEAST_MISSED = 0.05
 #: Each pass reads as large a share of the raw texts as the rules miss of the words, up to this.
 _MOST_RAW = 0.25
 #: For a language that it does not know, the encoder's layers above this share add nothing.
 _FOREIGN_LAYERS = 0.6
+#: This share of the layers, the lowest, is left as it is.
+_SHARED = 0.3
 #: This share of the encoder's pieces is hidden while it learns.
 _MASKED = 0.06
 #: More is hidden in automatic trees: a student that saw all its teacher saw would only copy.
@@ -70,7 +80,8 @@ class TuningStep(Step):
         trees, weights = data.trees, data.tree_weights
         tuning = partial(tune, recipe, is_foreign=inputs[ClusterStep].lexicon.is_foreign_to_encoder)
         if not data.automatic:
-            return cls(tuning(trees, weights, start=borrowed, progress=progress))
+            tuned = tuning(trees, weights, start=borrowed, previous=job.previous, progress=progress)
+            return cls(tuned)
         taught = tuning(
             [*trees, *data.automatic],
             weights + [1.0 for _ in data.automatic],
@@ -83,12 +94,9 @@ class TuningStep(Step):
 
     def still_serves(self, job: TrainingJob) -> bool:
         """It serves if it has learnt nearly all of these trees, and no others."""
-        learnt = self.tuned.trees
         present = _digests([*job.data.trees, *job.data.automatic])
-        gone = ~np.isin(learnt[:, 0], present[:, 0])
-        new_or_changed = ~np.isin(present[:, 1], learnt[:, 1])
-        users_trees = len(learnt) - len(job.data.automatic)
-        return not gone.any() and bool(new_or_changed.sum() < _OUTGROWN * users_trees)
+        users_trees = len(self.tuned.trees) - len(job.data.automatic)
+        return _unlearnt(self.tuned, present) < _OUTGROWN * users_trees
 
     def state(self, borrowed: Pipeline) -> State:
         return self.tuned.state()
@@ -111,22 +119,20 @@ def tune(
     *,
     is_foreign: bool = False,
     start: TunedEncoder | None = None,
+    previous: Pipeline | None = None,
     masked: float = _MASKED,
     progress: Progress = SILENT,
 ) -> TunedEncoder:
     """Tune on whole or partial trees: afresh, or on from `start`.
 
+    It resumes an interrupted tuning of these trees. Given the `previous` steps of a `TrainingJob`,
+    it also goes on from one that had fewer of them, whether that was finished or not.
     If the language `is_foreign` to the encoder, the network also reads letters. Elsewhere they
     would cost accuracy, since they are quicker to learn than the encoder's better knowledge.
     """
     options: FineTunedSettings = recipe.options
     progress.step(0, TuningStep.activity)
-    # Opening the encoder tells the user if PyTorch is missing, so it comes before this import.
-    encoder = options.open_tuned(_FOREIGN_LAYERS if is_foreign else 1)
-    if start:
-        encoder = start.encoder
-    from workbench.models.encoder.tuning import training
-
+    encoder = start.encoder if start else options.open_tuned(_FOREIGN_LAYERS if is_foreign else 1)
     examples = [
         TuningExample(tree, tags, whole, weight)
         for tree, (tags, whole), weight in zip(trees, known_tags(trees), weights, strict=True)
@@ -134,28 +140,63 @@ def tune(
     ]
     labels = Labels.of(examples, start.labels if start else None)
     raw, missed = _raw_examples([] if options.spaces_only else trees)
-    splits = missed >= _LEAST_MISSED
-    learnt = training.tune(
-        encoder,
-        labels,
-        examples,
-        raw=raw if splits else [],
-        raw_share=min(missed, _MOST_RAW),
-        start=(start.labels, start.weights) if start else None,
-        reads_letters=is_foreign,
-        passes=options.tuning_epochs,
-        masked=masked,
-        seed=recipe.seed,
-        progress=progress,
-    )
-    return TunedEncoder(
+    wanted = TunedEncoder(
         encoder=encoder,
         labels=labels,
-        weights=learnt,
-        splits=splits,
+        weights={},
+        splits=missed >= _LEAST_MISSED,
         trees=_digests(trees),
         votes=FOREIGN_VOTES if is_foreign else Votes(),
+        shared=start.shared if start else int(_SHARED * max(encoder.layers)),
+        begun_with=len(trees),
     )
+    settings = {
+        "follows": start is not None,
+        "reads_letters": is_foreign,
+        "passes": options.tuning_epochs,
+        "masked": masked,
+        "seed": recipe.seed,
+    }
+    lessons = settings | {
+        "sentences": [(each.tree.forms, labels.targets(each), each.weight) for each in examples],
+        "raw": raw if wanted.splits else [],
+        "raw_share": min(missed, _MOST_RAW),
+    }
+    method = repr((encoder, wanted.shared, settings, start and start.fingerprint))
+    first = _furthest(wanted, method, previous)
+    if first:
+        wanted = replace(wanted, begun_with=first.tuned.begun_with)
+    elif start:
+        first = Unfinished(start, 0)
+    return drive(wanted, lessons, first, method, progress)
+
+
+def _furthest(wanted: TunedEncoder, method: str, previous: Pipeline | None) -> Unfinished | None:
+    """The earlier work that brings the `wanted` tuning furthest, if any may serve."""
+    found = list(resuming.kept(method))
+    if previous is None:
+        return next(
+            (each for each in found if np.array_equal(each.tuned.trees, wanted.trees)), None
+        )
+    if last := tuned_encoder(previous):
+        found.append(Unfinished(last, 1))
+    usable = []
+    for tuned, done in found:
+        new = _unlearnt(tuned, wanted.trees)
+        is_alike = all(
+            getattr(tuned, name) == getattr(wanted, name)
+            for name in ("encoder", "shared", "splits", "votes")
+        )
+        if is_alike and new < math.inf and len(wanted.trees) < _MOST_GROWTH * tuned.begun_with:
+            usable.append(Unfinished(tuned, min(done, _GOING_ON) if new else done))
+    return max(usable, key=lambda each: each.done, default=None)
+
+
+def _unlearnt(tuned: TunedEncoder, present: Array) -> float:
+    """How many of the `present` `_digests` are new or changed: infinity if a tree has left."""
+    if not np.isin(tuned.trees[:, 0], present[:, 0]).all():
+        return math.inf
+    return int(np.count_nonzero(~np.isin(present[:, 1], tuned.trees[:, 1])))
 
 
 def _raw_examples(trees: Sequence[Sentence]) -> tuple[list[SplittingExample], float]:

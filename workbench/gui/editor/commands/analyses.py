@@ -35,8 +35,8 @@ class Analyses(CommandGroup):
 
     def choose(self) -> None:
         state, now = self.state, WordAnalysis.of(self.state.row)
-        entry = state.correction.entry
-        found = offers(state.project, entry.id, state.model, state.sentence, state.word)
+        id, sentence, word = state.correction.entry.id, state.sentence, state.word
+        found = state.at_once(lambda model: offers(state.project, id, model, sentence, word))
         if not found:
             self.say("Neither the model nor your trees have an analysis yet. Press T for a tag.")
             return

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from workbench.annotation.advice import ranked_relations
 from workbench.annotation.fixes import with_likeliest_relation
@@ -20,6 +21,9 @@ from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.passing import NOTHING_PASSED, released
 from workbench.treebank.sentence import EMPTY, ROOT, Cell, Sentence
 from workbench.wording import counted
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
 
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
 _UNREAD = "This tree has only just appeared or changed. Look it over, then accept it."
@@ -228,8 +232,10 @@ class Corrections(CommandGroup):
             return
         now = getattr(state.row, column.lower())
         known = state.known_values(column, state.row) if column in ("UPOS", "XPOS") else {}
-        subject = state.project, state.correction.entry.id, state.model, state.sentence, state.word
-        likely = tag_probabilities(*subject) if column == "UPOS" else {}
+        subject = state.project, state.correction.entry.id
+        place, likely = (state.sentence, state.word), {}
+        if column == "UPOS":
+            likely = state.at_once(lambda model: tag_probabilities(*subject, model, *place))
         choices = [
             PickerRow(value, "✓" if value == now else percent(likely.get(value)), known[value])
             for value in ranked_tags(known, likely, now)
@@ -251,7 +257,8 @@ class Corrections(CommandGroup):
         self.ask(title, store, choices, text="" if starts_empty else now)
         self.picker.line.selectAll()
         if column == "LEMMA":
-            self.picker.complete(LemmaChoices(*subject).beginning)
+            lemmas = state.at_once(lambda model: LemmaChoices(*subject, model, *place))
+            self.picker.complete(lemmas.beginning)
 
     def question(self, column: str, value: str, store: Callable[[str], object]) -> None:
         """Ask about an unknown label that was typed into the table."""
@@ -350,8 +357,11 @@ class Corrections(CommandGroup):
         if not state.model:
             self.say("The model is not ready. See the Parsers panel.")
             return
-        was_gold = state.correction.is_gold
-        state.record(state.correction.parse_again(state.model))
+        state.once_read(partial(self._parse_again, state.model))
+
+    def _parse_again(self, model: "Model") -> None:
+        state, was_gold = self.state, self.state.correction.is_gold
+        state.record(state.correction.parse_again(model))
         said = f"Re-parsed. Arcs that moved: {len(state.correction.moved)}."
         if was_gold:
             said += " The tree is not gold until you accept it again, or undo."

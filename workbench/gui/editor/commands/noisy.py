@@ -35,7 +35,8 @@ class Noisy(CommandGroup):
         span = pieces(edited, first)
         if span != pieces(state.sentence, first):
             self.say(f"Joined by goeswith as “{isolate(intended(edited, first))}”.")
-            state.apply("Join pieces", noisy.retagged(state.model, edited, span), span[0])
+            tagged = state.at_once(lambda model: noisy.retagged(model, edited, span))
+            state.apply("Join pieces", tagged, span[0])
             return
         now, before = (
             sum("CorrectSpaceAfter" in token.misc for token in each.tokens)
@@ -56,7 +57,8 @@ class Noisy(CommandGroup):
         edited = edits.mark_typo(before, state.word, spelling)
         words = range(span[0], span[-1] + 1 + len(edited.words) - len(before.words))
         if edited != before:
-            state.apply("Mark a typo", noisy.retagged(state.model, edited, words), span[0])
+            tagged = state.at_once(lambda model: noisy.retagged(model, edited, words))
+            state.apply("Mark a typo", tagged, span[0])
         state.last_edit = lambda: self._store_spelling(spelling)
 
     def remember_spelling(self) -> None:

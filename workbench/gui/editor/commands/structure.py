@@ -34,8 +34,8 @@ class Structure(CommandGroup):
         self.state.apply(label, edit(self.state.sentence, self.state.word, *more), self.state.word)
 
     def split_word(self) -> None:
-        form, word = self.state.row.form, self.state.word
-        divisions = Divisions(self.state.model, self.state.sentence, word)
+        sentence, form, word = self.state.sentence, self.state.row.form, self.state.word
+        divisions = self.state.at_once(lambda model: Divisions(model, sentence, word))
         listed: dict[str, Division] = {}
 
         def split(parts: list[str]) -> None:
@@ -108,8 +108,8 @@ class Structure(CommandGroup):
         self._split([self.state.word])
 
     def split_post(self) -> None:
-        state = self.state
-        doubts = end_doubts(state.project, state.model, state.correction.entry, state.sentence)
+        state, entry, sentence = self.state, self.state.correction.entry, self.state.sentence
+        doubts = state.at_once(lambda model: end_doubts(state.project, model, entry, sentence))
         if starts := doubts.starts:
             self._split(starts)
         else:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from workbench.models.arrays import Array
+from workbench.models.arrays import Array, State, require, stored_rows, stored_texts
 from workbench.treebank.sentence import EMPTY, Sentence
 
 UNKNOWN = -1
@@ -65,6 +65,16 @@ class Labels:
             tags |= {tag for tag in earlier.tags if tag[0] in columns}
             relations |= set(earlier.relations)
         return cls(tuple(sorted(tags)), tuple(sorted(relations - {EMPTY})) or ("dep",))
+
+    def state(self) -> State:
+        return {"tags": [list(tag) for tag in self.tags], "relations": list(self.relations)}
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        tags, relations = stored_rows(state, "tags", str, str), stored_texts(state, "relations")
+        require(tags and relations)
+        require(tags == sorted({*tags, *((column, EMPTY) for column, _ in tags)}))
+        return cls(tuple(tags), tuple(relations))
 
     @cached_property
     def tag_numbers(self) -> dict[Tag, int]:

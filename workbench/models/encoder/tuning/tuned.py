@@ -1,12 +1,11 @@
-"""A tuned encoder as a model holds it. PyTorch is imported only for what is not in the cache."""
+"""A tuned encoder as a model holds it. It is run only on what is not in the cache."""
 
 import functools
 import hashlib
 import json
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,21 +15,14 @@ from workbench.models.arrays import (
     require,
     stored,
     stored_number,
-    stored_rows,
-    stored_texts,
 )
-from workbench.models.encoder import cache
+from workbench.models.encoder import cache, process
 from workbench.models.encoder.tuning.examples import Labels
 from workbench.models.encoder.vectors import Encoder
 from workbench.progress import SILENT
-from workbench.treebank.sentence import EMPTY
-
-if TYPE_CHECKING:
-    from workbench.models.encoder.tuning.network import TunedNetwork
 
 #: The relations are scored for so many of a word's likeliest heads.
 _CANDIDATES = 6
-_LOADING = threading.Lock()
 
 
 class EncoderReading(NamedTuple):
@@ -80,16 +72,22 @@ class TunedEncoder:
     #: Each tree that it learnt has two digests [tree, 2]: of its letters, and of all its cells.
     trees: Array
     votes: Votes
+    #: So many of the lowest layers have no adapters, and are those of the frozen encoder.
+    shared: int = 0
+    #: It had so many trees when it was last tuned from the beginning.
+    begun_with: int = 0
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> list[EncoderReading]:
         tags, relations = len(self.labels.tags), len(self.labels.relations)
         # The cache holds a reading's four tables side by side, and these are where they meet.
         ends = np.cumsum([tags, _CANDIDATES, _CANDIDATES * relations])
         found = cache.recall(
-            self._fingerprint,
+            self.fingerprint,
             sentences,
             size=lambda forms: (len(forms) + 1) * (int(ends[-1]) + len(forms) + 1),
-            read=lambda missing: self._network().read_words(missing, _CANDIDATES),
+            read=lambda missing: process.ask(
+                "read_words", self._held, sentences=missing, candidates=_CANDIDATES
+            ),
             progress=SILENT,
         )
         readings = []
@@ -103,63 +101,62 @@ class TunedEncoder:
     def cuts(self, texts: Sequence[str]) -> list[Array]:
         """For each character, the log odds that a word ends before the next."""
         return cache.recall(
-            self._fingerprint,
+            self.fingerprint,
             texts,
             size=len,
-            read=lambda missing: self._network().read_texts(missing),
+            read=lambda missing: process.ask("read_texts", self._held, texts=missing),
             progress=SILENT,
         )
 
     @functools.cached_property
-    def _fingerprint(self) -> str:
+    def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps(self.encoder.state()).encode())
         for values in self.weights.values():
             digest.update(values.tobytes())
         return digest.hexdigest()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, TunedEncoder) and self._fingerprint == other._fingerprint
+        return isinstance(other, TunedEncoder) and self.fingerprint == other.fingerprint
 
     def __hash__(self) -> int:
-        return hash(self._fingerprint)
+        return hash(self.fingerprint)
 
-    def _network(self) -> "TunedNetwork":
-        with _LOADING:
-            return _loaded(self)
+    @property
+    def _held(self) -> process.Held:
+        return process.Held(self.fingerprint, self.material)
+
+    def material(self) -> State:
+        """What the encoder's process makes its network from."""
+        return self.state() | {"encoder": self.encoder.located()}
 
     def state(self) -> State:
         return {
             "encoder": self.encoder.state(),
-            "tags": [list(tag) for tag in self.labels.tags],
-            "relations": list(self.labels.relations),
+            **self.labels.state(),
             "weights": dict(self.weights),
             "splits": self.splits,
             "trees": self.trees,
             "votes": self.votes._asdict(),
+            "shared": self.shared,
+            "begun_with": self.begun_with,
         }
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        tags, relations = stored_rows(state, "tags", str, str), stored_texts(state, "relations")
-        require(tags and relations)
-        require(tags == sorted({*tags, *((column, EMPTY) for column, _ in tags)}))
+        labels, encoder = Labels.restore(state), Encoder.restore(state["encoder"])
+        shared = int(state.get("shared", 0))
+        require(0 <= shared < max(encoder.layers))
         kept = state["weights"]
         weights = {name: stored(kept, name, np.float16, *kept[name].shape) for name in kept}
-        require(len(weights["tags.output.bias"]) == len(tags))
-        require(len(weights["arcs.output.bias"]) == len(relations))
+        require(len(weights["tags.output.bias"]) == len(labels.tags))
+        require(len(weights["arcs.output.bias"]) == len(labels.relations))
         return cls(
-            encoder=Encoder.restore(state["encoder"]),
-            labels=Labels(tuple(tags), tuple(relations)),
+            encoder=encoder,
+            labels=labels,
             weights=weights,
             splits=bool(state["splits"]),
             trees=stored(state, "trees", np.int64, None, 2),
             votes=Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
+            shared=shared,
+            begun_with=int(state.get("begun_with", 0)),
         )
-
-
-@functools.lru_cache(2)
-def _loaded(tuned: TunedEncoder) -> "TunedNetwork":
-    """Two are kept, since retraining also asks the borrowed model."""
-    from workbench.models.encoder.tuning.network import TunedNetwork
-
-    return TunedNetwork(tuned.encoder, tuned.labels, tuned.weights)

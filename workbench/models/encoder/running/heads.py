@@ -12,8 +12,8 @@ from torch import Generator, Tensor, nn
 from torch.nn import functional
 
 from workbench.models.arrays import Array
+from workbench.models.encoder.running.layers import Dropout, linear
 from workbench.models.encoder.tuning.examples import Labels
-from workbench.models.encoder.tuning.layers import Dropout, linear
 
 #: These are the widths of hidden layers, of a word's context, of the vectors by which words stand
 #: in an arc's way, and of a letter's vector.
@@ -59,7 +59,7 @@ class TagHead(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         """From states [layer, row, dimension] to log probabilities [row, tag], by column."""
         hidden = functional.gelu(self.hidden(self.dropout(self.mix(states))))
-        scores = self.output(self.dropout(hidden)).float()
+        scores = self.output(self.dropout(hidden))
         return torch.cat([part.log_softmax(1) for part in scores.split(self._sizes, 1)], 1)
 
 
@@ -121,21 +121,20 @@ class ArcHead(nn.Module):
 
         def scored(roles: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             """The scores [row, head], and each row's vectors as a dependent and as a head."""
-            with torch.autocast(roles.device.type, enabled=False):
-                both = self.dropout(functional.gelu(roles[:, : 2 * _HIDDEN].float()))
-                dependent, head = both.chunk(2, 1)
-                scores = _BILINEAR_SCALE * self.bilinear(dependent) @ head.T
-                scores = scores + self.reach(dependent).gather(1, distances)
-                scores = scores + self.head_reach(head).gather(1, distances.T).T
-                up = self.blocked(dependent)[:, :_BLOCKING], self.blocking(head)[:, :_BLOCKING]
-                down = self.blocked(head)[:, _BLOCKING:], self.blocking(dependent)[:, _BLOCKING:]
-                scores = scores - (passed(*up) + passed(*down).T) * ~is_root
+            both = self.dropout(functional.gelu(roles[:, : 2 * _HIDDEN]))
+            dependent, head = both.chunk(2, 1)
+            scores = _BILINEAR_SCALE * self.bilinear(dependent) @ head.T
+            scores = scores + self.reach(dependent).gather(1, distances)
+            scores = scores + self.head_reach(head).gather(1, distances.T).T
+            up = self.blocked(dependent)[:, :_BLOCKING], self.blocking(head)[:, :_BLOCKING]
+            down = self.blocked(head)[:, _BLOCKING:], self.blocking(dependent)[:, _BLOCKING:]
+            scores = scores - (passed(*up) + passed(*down).T) * ~is_root
             return scores.masked_fill(~possible, _IMPOSSIBLE), dependent, head
 
         first, dependent, head = scored(roles)
         likely = first.detach().softmax(1) * is_word
         roles = roles + self.revision(torch.cat([likely @ head, likely.T @ dependent], 1))
-        dependents, heads = roles[:, 2 * _HIDDEN :].float().chunk(2, 1)
+        dependents, heads = roles[:, 2 * _HIDDEN :].chunk(2, 1)
         return Arcs(first, scored(roles)[0], dependents, heads, distances)
 
     def relations(self, arcs: Arcs, words: Tensor, heads: Tensor) -> Tensor:
@@ -143,7 +142,7 @@ class ArcHead(nn.Module):
         dependent, head = arcs.dependents[words], arcs.heads[heads]
         joined = dependent + head + self.distances[arcs.distances[words, heads]]
         features = torch.cat([joined.relu(), dependent.relu() * head.tanh()], -1)
-        return self.output(self.dropout(features)).float().log_softmax(-1)
+        return self.output(self.dropout(features)).log_softmax(-1)
 
     def _normalised(self, rows: Tensor) -> Tensor:
         return self.dropout(functional.layer_norm(rows, rows.shape[1:]))
@@ -167,7 +166,7 @@ class CutHead(nn.Module):
 
     def forward(self, states: Tensor, texts: Sequence[str], rows: Sequence[Array]) -> Tensor:
         """The log odds of a cut after each character. `rows` has each character's piece."""
-        pieces, windows = self.narrow(self.dropout(self.mix(states))).float(), []
+        pieces, windows = self.narrow(self.dropout(self.mix(states))), []
         for text, own in zip(texts, rows, strict=True):
             at = np.arange(len(text))
             into, rest = at - own.searchsorted(own), own.searchsorted(own, "right") - 1 - at
@@ -179,4 +178,4 @@ class CutHead(nn.Module):
             near = [letters[shift : shift + len(text)] for shift in range(4)]
             windows.append(torch.cat([around[:-1], around[1:], *near], 1))
         hidden = functional.gelu(self.hidden(self.dropout(torch.cat(windows))))
-        return self.output(self.dropout(hidden)).float()[:, 0]
+        return self.output(self.dropout(hidden))[:, 0]

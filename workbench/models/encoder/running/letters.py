@@ -15,7 +15,7 @@ from torch import Generator, Tensor, nn
 from torch.nn import functional
 
 from workbench.models.arrays import Array
-from workbench.models.encoder.tuning.layers import Dropout, linear
+from workbench.models.encoder.running.layers import Dropout, linear
 from workbench.models.spelling import shape
 from workbench.treebank.text import frozen
 

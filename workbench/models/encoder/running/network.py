@@ -1,0 +1,224 @@
+"""The encoder with its adapters and heads. Sentences lie end to end, so there is no padding."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Generator, Tensor, nn
+
+from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array
+from workbench.models.encoder.running import pieces
+from workbench.models.encoder.running.bert import Bert
+from workbench.models.encoder.running.hardware import device
+from workbench.models.encoder.running.heads import ArcHead, CutHead, TagHead
+from workbench.models.encoder.running.layers import AdaptedLayer, Dropout
+from workbench.models.encoder.running.letters import LetterReader, letter_runs
+from workbench.models.encoder.running.transformer import Transformer
+from workbench.models.encoder.tuning.examples import Labels
+from workbench.models.encoder.vectors import Encoder
+
+MERGE = None
+_DROPOUT = 0.15
+_PIECES_PER_BATCH = 256
+
+
+class Spelt(NamedTuple):
+    """A sentence as the pieces of the encoder's own tokenizer."""
+
+    pieces: list[int]
+    #: For words, this counts each one's pieces. For raw text, it gives each character's piece.
+    alignment: Array
+    #: For words, these are their `letter_runs`.
+    runs: Array | None = None
+
+
+class TunedNetwork(nn.Module):
+    #: These two are [layer, 1, dimension], and standardise the encoder's states.
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        labels: Labels,
+        weights: Mapping[str, Array] | None = None,
+        *,
+        shared: int,
+        reads_letters: bool = False,
+        seed: int = 0,
+        masked: float = 0,
+    ) -> None:
+        """Without `weights` it starts afresh. Training hides the share `masked` of the pieces.
+
+        Its lowest `shared` layers stay as the frozen encoder has them.
+        It reads letters if it is asked to, or if the `weights` are those of a network that did.
+        """
+        super().__init__()
+        self._masked = masked
+        depth, self._random = max(encoder.layers), Generator().manual_seed(seed)
+        transformer = Transformer.of(encoder)
+        if not isinstance(transformer.model, Bert):
+            raise WorkbenchError(
+                f"{encoder.name}: only BERT, RoBERTa, XLM-R and CamemBERT models can be tuned. "
+                "The parser `encoder` can use this one as it is."
+            )
+        self._bert, self._pieces, self._shared = transformer.model, transformer.pieces, shared
+        self.dropout = Dropout(_DROPOUT, self._random)
+        self.adapted = nn.ModuleList(
+            AdaptedLayer(layer, self.dropout, self._random)
+            for layer in self._bert.layers(depth)[shared:]
+        )
+        self._layers = sorted(range(depth, 1, -2)) or [depth]
+        size = len(self._layers), self._bert.width
+        self.register_buffer("mean", torch.zeros(size[0], 1, size[1]))
+        self.register_buffer("scale", torch.ones(size[0], 1, size[1]))
+        self.tags = TagHead(*size, labels, self._random)
+        self.arcs = ArcHead(*size, labels, self._random)
+        self.cuts = CutHead(*size, self._random)
+        had_letters = weights is not None and "letters.vectors" in weights
+        self.letters = LetterReader(size[1], self._random) if had_letters else None
+        if weights is not None:
+            self._load(weights)
+        if reads_letters and not had_letters:
+            self.letters = LetterReader(size[1], self._random)
+        self.to(device()).eval()
+
+    def learnt(self) -> dict[str, Tensor]:
+        """The weights that tuning changes, which are all that a model stores."""
+        changed = {n: each for n, each in self.named_parameters() if not n.startswith("adapted.")}
+        for layer in self.adapted:
+            changed |= layer.learnt()
+        return {**changed, "mean": self.mean, "scale": self.scale}
+
+    @torch.no_grad()
+    def _load(self, weights: Mapping[str, Array]) -> None:
+        own = self.learnt()
+        if {n: w.shape for n, w in weights.items()} != {n: w.shape for n, w in own.items()}:
+            raise WorkbenchError("This model's tuned encoder is damaged. Train the model again.")
+        for name, values in weights.items():
+            own[name].copy_(torch.tensor(values))
+
+    def spell_words(self, sentences: Sequence[Sequence[str]]) -> list[Spelt]:
+        spelt = self._pieces.of_words({form for forms in sentences for form in forms})
+        return [
+            Spelt(
+                pieces=[piece for form in forms for piece in spelt[form]],
+                alignment=np.array([len(spelt[form]) for form in forms]),
+                runs=letter_runs(forms) if self.letters else None,
+            )
+            for forms in sentences
+        ]
+
+    def spell_texts(self, texts: Sequence[str]) -> list[Spelt]:
+        return [Spelt(*self._pieces.of_text(text)) for text in texts]
+
+    def word_states(self, sentences: Sequence[Spelt]) -> tuple[Tensor, Tensor]:
+        """The states [layer, row, dimension] that the heads read, and which rows are roots."""
+        states, is_root = self.encoded_words(sentences)
+        states = (states - self.mean) * self.scale
+        if self.letters:
+            runs = np.concatenate([each.runs for each in sentences if each.runs is not None])
+            states = states + self.letters(torch.from_numpy(runs).to(device()))
+        return states, is_root
+
+    def encoded_words(self, sentences: Sequence[Spelt]) -> tuple[Tensor, Tensor]:
+        """The encoder's own states [layer, row, dimension], and which rows are roots.
+
+        Each sentence has a row for its root, and then for each word the mean of its pieces.
+        """
+        states, rows = self._encode(sentences, MERGE)
+        sizes = np.concatenate([[1, *each.alignment] for each in sentences])
+        means = np.zeros((len(sizes), states.shape[1]), np.float32)
+        words = np.repeat(np.arange(len(sizes)), sizes)
+        np.add.at(means, (words, np.concatenate(rows)), 1 / sizes[words])
+        is_root = np.concatenate([np.arange(len(s.alignment) + 1) == 0 for s in sentences])
+        pooled = torch.from_numpy(means).to(states) @ states
+        return pooled, torch.from_numpy(is_root).to(device())
+
+    def cut_odds(self, texts: Sequence[str], spelt: Sequence[Spelt]) -> Tensor:
+        """The log odds of a cut after each character of the texts, laid end to end."""
+        states, rows = self._encode(spelt)
+        owners = [own[1:][each.alignment] for own, each in zip(rows, spelt, strict=True)]
+        return self.cuts((states - self.mean) * self.scale, texts, owners)
+
+    @torch.inference_mode()
+    def read_words(self, sentences: Sequence[Sequence[str]], candidates: int) -> list[Array]:
+        """For each sentence, the columns of a `EncoderReading` side by side."""
+        spelt, found = self.spell_words(sentences), {}
+        for batch in batches(spelt, range(len(spelt))):
+            states, is_root = self.word_states([spelt[n] for n in batch])
+            tags, arcs = self.tags(states), self.arcs(states, is_root)
+            rows = torch.arange(len(tags), device=tags.device)
+            best = arcs.scores.topk(min(candidates, len(rows)), dim=1).indices
+            best = best[:, torch.arange(candidates).clamp(max=len(rows) - 1)]
+            relations = self.arcs.relations(arcs, rows[:, None], best).flatten(1)
+            heads, first = arcs.scores.log_softmax(1), 0
+            for n in batch:
+                own = slice(first, first + len(sentences[n]) + 1)
+                parts = tags[own], best[own] - first, relations[own], heads[own, own]
+                found[n], first = torch.cat(parts, 1).half().cpu().numpy(), own.stop
+        return [found[n] for n in range(len(sentences))]
+
+    @torch.inference_mode()
+    def read_texts(self, texts: Sequence[str]) -> list[Array]:
+        """For each text, the log odds of a cut after each character."""
+        spelt, found = self.spell_texts(texts), {}
+        for batch in batches(spelt, range(len(spelt))):
+            odds = self.cut_odds([texts[n] for n in batch], [spelt[n] for n in batch])
+            parts = odds.half().cpu().split([len(texts[n]) for n in batch])
+            found.update({n: part.numpy() for n, part in zip(batch, parts, strict=True)})
+        return [found[n] for n in range(len(texts))]
+
+    def _encode(self, sentences: Sequence[Spelt], merge=None) -> tuple[Tensor, list[Array]]:
+        """The states [layer, row, dimension], and each sentence's rows, its opening mark first."""
+        inputs: list[list[int]] = []
+        rows, size = [], 0
+        for sentence in sentences:
+            own = [size]
+            for ids, kept in self._pieces.windows(sentence.pieces):
+                own += (size + place for place in kept)
+                inputs.append(self._hidden(ids) if self.training else ids)
+                size += len(ids)
+            rows.append(np.array(own))
+        if self.training:
+            state, sizes = self._bert.embed(inputs)
+            states = [self.dropout(state)]
+            for frozen in self._bert.layers(self._shared):
+                states.append(frozen(states[-1], sizes, dropout=self.dropout))
+        else:
+            states, sizes = self._bert.lower_states(inputs, self._shared)
+        for number, layer in enumerate(self.adapted, self._shared):
+            if number == merge:
+                begins = np.ones(size, bool)
+                for own, sentence in zip(rows, sentences, strict=True):
+                    inner = np.ones(len(own) - 1, bool)
+                    inner[np.cumsum(sentence.alignment) - sentence.alignment] = False
+                    begins[own[1:][inner]] = False
+                group = np.cumsum(begins) - 1
+                sizes = np.add.reduceat(begins, np.cumsum([0, *map(len, inputs)])[:-1]).tolist()
+                pool = np.zeros((sum(sizes) + -sum(sizes) % 8, len(states[-1])), np.float32)
+                pool[group, np.arange(size)] = 1 / np.bincount(group)[group]
+                size = sum(sizes)
+                sizes += [-size % 8] * bool(size % 8)
+                pool = torch.from_numpy(pool)
+                states = [
+                    pool @ s if n in self._layers or n == merge else s for n, s in enumerate(states)
+                ]
+                rows = [group[own] for own in rows]
+            states.append(layer(states[-1], sizes))
+        return torch.stack([states[number][:size] for number in self._layers]), rows
+
+    def _hidden(self, ids: list[int]) -> list[int]:
+        """An input with some of its pieces hidden, but neither of the marks around them."""
+        if (mask := self._pieces.mask) is None:
+            return ids
+        inner = torch.tensor(ids[1:-1])
+        hidden = torch.rand(len(inner), generator=self._random) < self._masked
+        return self._pieces.framed(inner.masked_fill(hidden, mask).tolist())
+
+
+def batches(sentences: Sequence[Spelt], order: Iterable[int]) -> Iterator[list[int]]:
+    """The places of the sentences, nearly in this order, in batches that are nearly full."""
+    return pieces.batches([len(each.pieces) + 2 for each in sentences], order, _PIECES_PER_BATCH)
