@@ -1,4 +1,5 @@
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,28 @@ def own_user_folders(tmp_path_factory):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         borrowed = tmp_path_factory.mktemp("borrowed")
         patch.setattr("workbench.learning.borrowing.cache_folder", lambda: borrowed)
+        # This is no address, so a test that has started no mirror can reach none.
+        patch.setenv("WORKBENCH_UD_MIRROR", "nowhere")
         yield
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A catalogue of the samples' trees, and a host on loopback that serves them."""
+    from tests.mirror import Mirror
+
+    downloads = tmp_path / "downloads"
+    monkeypatch.setattr(
+        "workbench.learning.catalogue.downloading.downloads_folder", lambda: downloads
+    )
+    with Mirror(tmp_path) as server:
+        server.lend_samples()
+        for name, value in (server.environment | {"no_proxy": "*"}).items():
+            monkeypatch.setenv(name, value)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.flowing.set()
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,8 @@ def remarks(*cases: tuple[str, int]) -> list[str]:
 
 
 def sized(count: float) -> str:
+    if 0 < count < 1e6:
+        return f"{max(count / 1e3, 1):.0f} kB"
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 

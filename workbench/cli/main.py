@@ -13,6 +13,7 @@ from workbench.cli.commands import (
     analysis,
     bin,
     bootstrap,
+    catalogue,
     columns,
     divide,
     encoder,
@@ -41,6 +42,7 @@ app = typer.Typer(
 )
 _TOPICS = (
     projects,
+    catalogue,
     columns,
     divide,
     sync,

@@ -62,6 +62,23 @@ def language_code(typed: str) -> str:
     raise WorkbenchError(f"It is not clear which language “{text}” is. {advice}")
 
 
+def language_name(code: str) -> str:
+    """Return a language's plain name, such as "Malay" for "Malay (macrolanguage) (ms)"."""
+    return languages().get(code, code).partition(" (")[0]
+
+
+def macrolanguage(code: str) -> str:
+    """Return the code of the language of which ISO counts this one a variety, or an empty text."""
+    return _macrolanguages().get(code, "")
+
+
+@functools.cache
+def _macrolanguages() -> dict[str, str]:
+    listed = _listed()
+    codes = {each.part3: each.part1 or each.part3 for each in listed}
+    return {codes[each.part3]: codes[each.macrolanguage] for each in listed if each.macrolanguage}
+
+
 def _nearest_titles(text: str) -> list[str]:
     """Return a few titles that begin with the text or are spelt like it, two-letter codes first."""
     typed, found = _plain(text), dict[str, str]()

@@ -1,16 +1,23 @@
 """These commands make projects, and move sentences in and out of them."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from workbench.cli import common
+from workbench.cli.commands.catalogue import Download, agreed_order
 from workbench.cli.sheets import Originals, anonymising
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.project.entry import OWN_SETS, Split, Status
 
+if TYPE_CHECKING:
+    from workbench.project.project import Project
+
 app = typer.Typer()
+
+_BORROW_LATER = "To try again: workbench import PROJECT NAME --as borrowed"
+_BEST_LATER = "Standard is trained until you download Best: workbench encoder install"
 
 
 @app.command()
@@ -23,44 +30,76 @@ def new(
     text: Annotated[Path | None, typer.Option(metavar="FILE", help="Text for the pool.")] = None,
     borrow: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE_OR_FOLDER", help="A treebank to learn from; may be repeated."),
+        typer.Option(
+            metavar="TREEBANK",
+            help="A file, a folder or a name in the `catalogue`, to learn from; may be repeated.",
+        ),
     ] = None,
+    best: Annotated[bool, typer.Option("--best", help="Choose the parser Best.")] = False,
+    download: Download = False,
     encoding: common.Encoding = "utf-8",
     layout: common.TextLayout = None,
     column: common.TextColumn = None,
     comments: common.Comments = None,
 ) -> None:
     """Make a project from your text or a sample. What is borrowed trains its first model."""
+    from workbench.learning.catalogue.offer import LanguageOffer
     from workbench.project.exchange.samples import create_sample
     from workbench.project.exchange.source import InputFile
     from workbench.project.exchange.starting import create_project
     from workbench.treebank.languages import language_code
 
     if sample:
-        if language or text or borrow:
+        if language or text or borrow or best:
             raise WorkbenchError("A sample has its own language and text. `import` adds more.")
         create_sample(path, sample).close()
         common.say(f"Made {path}.")
         return
-    files = []
-    if text:
-        files.append((common.make_source(text, encoding, layout, column, comments), Split.POOL))
-    files += [(InputFile(each), Split.BORROWED) for each in borrow or ()]
+    code = language_code(language)
+    source = common.make_source(text, encoding, layout, column, comments) if text else None
+    wanted = LanguageOffer.of(code, source).best if best else None
+    order, own = agreed_order(borrow or (), wanted, download)
     with common.show_progress(kernels=False) as progress:
-        project, reports = create_project(path, language_code(language), files, progress)
+        delivery = order.download_treebanks(progress)
+    files = [(source, Split.POOL)] if source else []
+    files += [(InputFile(each), Split.BORROWED) for each in (*delivery.folders, *own)]
+    with common.show_progress(kernels=False) as progress:
+        project, reports = create_project(path, code, files, progress)
     with project:
+        order.choose_parser(project)
         common.say(f"Made {path}.")
         for report in reports:
             common.say_all([report.summary, *report.notes])
-        if borrow:
-            from workbench.annotation.ends.redividing import divide_if_due
-            from workbench.annotation.retraining import retrain
+        if delivery.failures:
+            common.say_all([*delivery.failures, _BORROW_LATER])
+        if order.needs_encoder and (delivery.is_offline or not _fetch_encoder()):
+            common.say(_BEST_LATER)
+        if delivery.folders or own:
+            _train_first_model(project)
 
-            with common.show_progress() as progress:
-                outcome = retrain(project, progress)
-                model = project.models.load_current()
-                divided = divide_if_due(project, model, lambda: None, progress)
-            common.say(f"{outcome.message} {divided}".strip())
+
+def _fetch_encoder() -> bool:
+    """Say whether it came. If not, the user is told why."""
+    from workbench.models.encoder import files
+
+    try:
+        with common.show_progress(kernels=False) as progress:
+            files.fetch(files.DEFAULT_ENCODER, progress)
+    except WorkbenchError as error:
+        common.say(str(error))
+        return False
+    return True
+
+
+def _train_first_model(project: "Project") -> None:
+    from workbench.annotation.ends.redividing import divide_if_due
+    from workbench.annotation.retraining import retrain
+
+    with common.show_progress() as progress:
+        outcome = retrain(project, progress)
+        model = project.models.load_current()
+        divided = divide_if_due(project, model, lambda: None, progress)
+    common.say(f"{outcome.message} {divided}".strip())
 
 
 @app.command("import")
@@ -68,7 +107,10 @@ def import_(
     path: common.ProjectPath,
     file: Annotated[
         Path,
-        typer.Argument(help="CoNLL-U, CoNLL-X, raw text or a table. To borrow, also a folder."),
+        typer.Argument(
+            help="CoNLL-U, CoNLL-X, raw text or a table. "
+            "To borrow, also a folder or a name in the `catalogue`."
+        ),
     ],
     into: Annotated[
         Literal["train", "dev", "test", "pool", "split", "borrowed", common.FactKind],
@@ -88,6 +130,7 @@ def import_(
     skip_faults: Annotated[
         bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
     ] = False,
+    download: Download = False,
 ) -> None:
     """Add a file's sentences to a project, or its spellings, dictionary or rules."""
     from workbench.project.exchange.importing import Shares, import_file
@@ -96,6 +139,8 @@ def import_(
     if into in KINDS:
         _import_facts(path, file, into, encoding)
         return
+    if into == "borrowed":
+        file = _downloaded_if_listed(path, file, download)
     source = common.make_source(file, encoding, layout, column, comments)
     target = Shares(dev=dev_share, test=test_share, seed=seed) if into == "split" else Split(into)
     try:
@@ -107,6 +152,20 @@ def import_(
         advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
         raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None
     common.say_all([*map(str, report.faults), report.summary, *report.notes])
+
+
+def _downloaded_if_listed(project: Path, treebank: Path, agrees: bool) -> Path:
+    """Return the folder of the catalogue's treebank of this name. Any other path stays as it is."""
+    if treebank.exists():
+        return treebank
+    # A mistyped project should cost no download.
+    common.open_project(project, read_only=True).close()
+    order, own = agreed_order([treebank], None, agrees)
+    with common.show_progress(kernels=False) as progress:
+        delivery = order.download_treebanks(progress)
+    if delivery.failures:
+        raise WorkbenchError(delivery.failures[0])
+    return [*delivery.folders, *own][0]
 
 
 def _import_facts(path: Path, file: Path, kind: str, encoding: str) -> None:

@@ -29,6 +29,7 @@ from workbench.project.person import own_name, set_own_name
 from workbench.project.stored.batches import as_dealt
 
 if TYPE_CHECKING:
+    from workbench.learning.catalogue.order import Delivery, Order
     from workbench.project.exchange.starting import NewProject
 
 NAME = "Treebank Workbench"
@@ -102,21 +103,16 @@ class Menus:
         self._files.save()
 
     def new_project(self) -> None:
+        from workbench.gui.shell.first_steps import begin
         from workbench.gui.shell.new_project import NewProjectDialog
 
-        def made(new: "NewProject") -> None:
-            self._files.take_new(new.project, lambda: self._begin(new))
+        def made(new: "NewProject", order: "Order", delivery: "Delivery") -> None:
+            self._files.take_new(
+                new.project,
+                lambda: begin(self._window, self.session, new, order, delivery, self.import_file),
+            )
 
         NewProjectDialog(self._window, self._files.jobs, made).open()
-
-    def _begin(self, new: "NewProject") -> None:
-        """Open the Editor on the first sentence, which may have to be imported first."""
-        self.session.show_panel("editor")
-        self.session.status(
-            " ".join(line for report in new.reports for line in (report.summary, *report.notes))
-        )
-        if new.unread:
-            self.import_file(new.unread)
 
     def open_folder(self) -> None:
         if path := pick_folder(self._window, "Open a folder of CoNLL-U files"):
@@ -152,6 +148,11 @@ class Menus:
             self._files.as_project(
                 lambda: importing.ImportDialog(self._window, self.session, path, borrow).open()
             )
+
+    def offer_treebanks(self) -> None:
+        from workbench.gui.corpus.borrowing import BorrowDialog
+
+        self._files.as_project(lambda: BorrowDialog(self._window, self.session, self.borrow).open())
 
     def borrow(self, folder: bool) -> None:
         window, title = self._window, "Borrow a treebank"
@@ -261,8 +262,7 @@ class Menus:
         menu.addSeparator()
         self._need_project += [
             add("&Import…", self.import_file, "Ctrl+I"),
-            add("Borrow a &treebank…", partial(self.borrow, folder=False)),
-            add("Borrow a fo&lder of treebanks…", partial(self.borrow, folder=True)),
+            add("Borrow a &treebank…", self.offer_treebanks),
             add("&Export…", self.export, "Ctrl+E"),
             add("Keep in step wit&h a folder…", self.link_folder),
             add("Make a &UD release…", self.make_release),

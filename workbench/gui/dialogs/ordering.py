@@ -1,0 +1,74 @@
+"""The dialogs that download treebanks share their list, their consent and their progress."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.dialogs.base import JobDialog
+from workbench.gui.jobs import Job, Jobs
+from workbench.gui.widgets import ProgressBar, column_in, label
+from workbench.gui.widgets.basics import choose
+from workbench.gui.widgets.treebanks import TreebankList
+from workbench.learning.catalogue.order import Order
+from workbench.progress import Progress
+
+T = TypeVar("T")
+
+_DOWNLOAD = "Download"
+_FAULT_LINES = 6
+
+
+class OrderDialog(JobDialog):
+    """Lay out `treebanks` and anything else to be filled in within `fields`."""
+
+    def __init__(self, parent: QWidget, jobs: Jobs, title: str, verb: str, rows: int) -> None:
+        super().__init__(parent, title, verb, width=860)
+        self._jobs = jobs
+        self.fields = QWidget()
+        self.treebanks = TreebankList(rows)
+        self.fault, self.doing = label(role="danger", wrap=True), label(role="muted")
+        self.bar, self._meter = ProgressBar(), QWidget()
+        column_in(self._meter, self.doing, self.bar, spacing=4)
+        self.body.add(self.fields, None, self.fault, self._meter)
+        self.fault.hide()
+        self._meter.hide()
+
+    def _agreed(self, order: Order, *refusals: str) -> Order | None:
+        """Ask before anything is downloaded. Return as much as she agrees to, or None to stop."""
+        if not (consent := order.consent()):
+            return order
+        answer = choose(self, "Download from the internet?", consent, _DOWNLOAD, *refusals)
+        if answer is None:
+            return None
+        return order if answer == _DOWNLOAD else order.without_downloads()
+
+    def _run(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> Job:
+        self.fault.hide()
+        self._job = self._jobs.start(title, work, then, self._failed)
+        self._job.progressed.connect(self._show_progress)
+        self._job.finished.connect(self._show_busy)
+        self._show_progress(0, title)
+        self._show_busy()
+        return self._job
+
+    def _show_busy(self) -> None:
+        busy = bool(self._job and self._job.running)
+        self.go.setEnabled(not busy)
+        self.fields.setEnabled(not busy)
+        self._meter.setVisible(busy)
+
+    def _show_progress(self, done: float, message: str) -> None:
+        self.bar.show_fraction(done)
+        self.doing.setText(" · ".join(filter(None, (message, self._job and self._job.left))))
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, WorkbenchError):
+            self._show_fault(str(error))
+        else:
+            self._jobs.failed.emit(error)
+
+    def _show_fault(self, text: str) -> None:
+        self.fault.setText("\n".join(text.splitlines()[:_FAULT_LINES]))
+        self.fault.show()

@@ -1,0 +1,1 @@
+"""What is offered for a language: treebanks of Universal Dependencies to borrow, and Best."""
