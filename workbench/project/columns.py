@@ -26,16 +26,12 @@ def describe_columns(unannotated: Collection[Cell]) -> str:
 
 
 def borrowed_columns_note(project: Project) -> str:
-    """Point out the columns that only the borrowed trees fill, or return an empty text.
-
-    Before the user has a tree, only XPOS is pointed out, since each treebank has tags of its own.
-    """
+    """Point out the columns that the borrowed trees fill and hers do not, if she has any trees."""
     borrowed = _filled(project, Filter(Split.BORROWED))
-    if not borrowed:
-        return ""
     own = _filled(project, Filter(OWN_SETS, Status.ACCEPTED))
-    foreign = borrowed & {Cell.XPOS} if own is None else borrowed - own
-    names = " and ".join(column_names(foreign - project.knowledge.unannotated()))
+    if not borrowed or own is None:
+        return ""
+    names = " and ".join(column_names(borrowed - own - project.knowledge.unannotated()))
     return names and f"The borrowed trees have {names}, which none of yours has."
 
 

@@ -61,7 +61,8 @@ class OrderDialog(JobDialog):
 
     def _show_progress(self, done: float, message: str) -> None:
         self.bar.show_fraction(done)
-        self.doing.setText(" · ".join(filter(None, (message, self._job and self._job.left))))
+        left = self._job.left if self._job else ""
+        self.doing.setText(f"{message} · {left}" if left else message)
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, WorkbenchError):

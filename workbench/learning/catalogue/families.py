@@ -32,7 +32,7 @@ def _lineages() -> dict[str, list[LanguageGroup]]:
     The table has only the groups that have a treebank, each after the one that it is within.
     """
     of_group: dict[str, list[LanguageGroup]] = {_NONE: []}
-    of_language = {}
+    of_language: dict[str, list[LanguageGroup]] = {}
     _, *rows = read_lines(asset("resources/catalogue/families.tsv"))
     for row in rows:
         name, within, size, codes = row.split("\t")

@@ -35,6 +35,9 @@ class BorrowedAdvice:
     own: Inventory
     #: [its analysis] This is the analysis of the user's tagger that each stands for, or ABSENT.
     analyses: Array
+    #: [her analysis] These numbers are equal where only columns or features that the borrowed trees
+    #: lack tell two analyses apart. Advice for one is advice for all.
+    gists: Array
     #: These are the words whose tag the user has put right.
     overruled: KeyTable = field(default_factory=lambda: KeyTable(np.zeros(0, np.uint64)))
     #: [overruled word] This is the tag that she gave.
@@ -65,6 +68,13 @@ class BorrowedAdvice:
             }
         )
 
+    def scores(self, text: EncodedText, places: Array, tags: Array) -> Array:
+        """Return a list of scores that favours the advised analyses of the words at `places`."""
+        advised = text["advice"][places]
+        gists = np.where(advised == ABSENT, ABSENT, self.gists[advised])
+        agrees = self.gists[self.own.listed(tags)] == np.repeat(gists, self.own.sizes[tags])
+        return np.float32(_ANALYSIS_BONUS) * agrees
+
     def overruled_by(self, text: EncodedText, tags: Array) -> Self:
         """Note the words that always have one tag in `tags` [word], but were often advised another.
 
@@ -84,6 +94,7 @@ class BorrowedAdvice:
     def state(self) -> State:
         return {
             "analyses": self.analyses,
+            "gists": self.gists,
             "overruled": self.overruled.keys,
             "instead": self.instead,
         }
@@ -92,17 +103,18 @@ class BorrowedAdvice:
     def restore(cls, state: State, *, theirs: Inventory, own: Inventory) -> Self:
         analyses = stored(state, "analyses", np.int32, len(theirs.analyses))
         require(within(analyses, ABSENT, len(own.analyses)))
+        # In an older model, each analysis is advised by itself.
+        gists = np.arange(len(own.analyses), dtype=np.int32)
+        if "gists" in state:
+            gists = stored(state, "gists", np.int32, len(own.analyses))
         overruled = KeyTable(stored(state, "overruled", np.uint64, None))
         instead = stored(state, "instead", np.int32, len(overruled))
         require(within(instead, 0, len(own.tags)))
-        return cls(theirs=theirs, own=own, analyses=analyses, overruled=overruled, instead=instead)
-
-
-def advice_scores(inventory: Inventory, text: EncodedText, places: Array, tags: Array) -> Array:
-    """Return a list of scores that favours the advised analyses of the words at `places`.
-
-    All the scores are 0 if the text has no advice.
-    """
-    if "advice" not in text.of_words:
-        return np.zeros(inventory.sizes[tags].sum(), np.float32)
-    return inventory.favouring(tags, text["advice"][places], _ANALYSIS_BONUS)
+        return cls(
+            theirs=theirs,
+            own=own,
+            analyses=analyses,
+            gists=gists,
+            overruled=overruled,
+            instead=instead,
+        )

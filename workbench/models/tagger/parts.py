@@ -12,7 +12,7 @@ from workbench.models.encoder.tags import TagProbe
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import confidence
-from workbench.models.tagger.advice import ADVICE_ATTRIBUTES, BorrowedAdvice, advice_scores
+from workbench.models.tagger.advice import ADVICE_ATTRIBUTES, BorrowedAdvice
 from workbench.models.tagger.constraints import BoundWords, Constraints, Given, Restrictions
 from workbench.models.tagger.dictionary import TagDictionary
 from workbench.models.tagger.entries import EntryFitter
@@ -147,6 +147,9 @@ class TaggerParts:
         """Return each of the inventory's analyses as it may be proposed for this language."""
         if language not in self._proposable:
             analyses = self.inventory.analyses
+            if self.borrowed:
+                # Each treebank has XPOS tags of its own, and nothing shows yet that they are hers.
+                analyses = [(u, x if u == EMPTY else EMPTY, feats) for u, x, feats in analyses]
             self._proposable[language] = proposable(analyses, self.only_borrowed, language)
         return self._proposable[language]
 
@@ -217,7 +220,8 @@ class TaggerParts:
         self, text: EncodedText, places: Array, tags: Array, voter: TunedVoter | None
     ) -> Array:
         prior = self.usual.scores(self.inventory, text, places, tags)
-        prior += advice_scores(self.inventory, text, places, tags)
+        if self.adviser:
+            prior += self.adviser.advice.scores(text, places, tags)
         prior += morpheme_scores(self.lemmatiser, self.inventory, text, places, tags)
         scores = self.first.morphology.scores(text, places, tags, prior=prior)
         if voter:
@@ -247,7 +251,8 @@ class TaggerParts:
     @functools.cached_property
     def constant_cells(self) -> Array:
         """[cell] This is true for a column that can have only one value, as an empty one does."""
-        columns = zip(*self.inventory.analyses, strict=True)
+        analyses = self.proposable("") if self.borrowed else self.inventory.analyses
+        columns = zip(*analyses, strict=True)
         return np.array([self.lemmatiser.is_empty, *(len(set(each)) == 1 for each in columns)])
 
     def check(self) -> None:

@@ -15,7 +15,7 @@ from workbench.models.encoder.tags import TagProbe
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import labels, templates
-from workbench.models.tagger.advice import BorrowedAdvice, advice_scores
+from workbench.models.tagger.advice import BorrowedAdvice
 from workbench.models.tagger.confidence import CALIBRATION
 from workbench.models.tagger.constraints import Allowed, Restrictions, outvoted_spellings
 from workbench.models.tagger.crf import Crf, Schedule
@@ -31,6 +31,7 @@ from workbench.models.tagger.morphology import Morphology, UsualAnalyses
 from workbench.models.tagger.parts import Adviser, TaggerParts, carried
 from workbench.models.tagger.passes import Pass
 from workbench.models.tagger.text import EncodedText
+from workbench.models.tagger.translation import Translation
 from workbench.progress import Progress
 from workbench.treebank.knowledge.facts import DictionaryEntry
 from workbench.treebank.sentence import EMPTY, Sentence
@@ -118,7 +119,8 @@ class TaggedTrees:
         if not analyses:
             return None
 
-        translated = labels.in_own_terms(borrowed, trees, found) if borrowed else []
+        translation = Translation.of(borrowed, trees, found) if borrowed else Translation([])
+        translated = translation.analyses
         usage = labels.by_class(
             classes=[lexicon.spelling.token_class(word.form) for word in words],
             tags=tags,
@@ -156,7 +158,10 @@ class TaggedTrees:
         adviser = None
         if borrowed:
             advice = BorrowedAdvice(
-                theirs=borrowed.inventory, own=inventory, analyses=numbers(translated)
+                theirs=borrowed.inventory,
+                own=inventory,
+                analyses=numbers(translated),
+                gists=translation.gist_numbers(inventory.analyses),
             )
             adviser = Adviser(parts=borrowed, advice=advice)
             text = adviser.advise(text)
@@ -244,10 +249,13 @@ class TaggedTrees:
             )
             borrowed_lemmatiser = adviser.parts.lemmatiser
         known = np.flatnonzero(self.analyses != ABSENT)
+        prior = np.zeros(inventory.sizes[self.tags[known]].sum(), np.float32)
+        if adviser:
+            prior = adviser.advice.scores(text, known, self.tags[known])
         first = self._pass(
             text.adding({"tag": tag_attribute(self.tags)}),
             evidence=text.of_words.get("advised_scores"),
-            prior=advice_scores(inventory, text, known, self.tags[known]),
+            prior=prior,
             features=features,
             schedules=_FIRST,
             least_count=1 if len(text) <= _EVERY_FEATURE else 2,

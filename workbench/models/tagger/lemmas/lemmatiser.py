@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, Self
 
 from workbench.models.arrays import State, stored_rows, stored_texts
 from workbench.models.spelling import Spelling, shape, unpointed
+from workbench.models.tagger.lemmas.citation import Endings, changed_endings, with_own_endings
 from workbench.models.tagger.lemmas.examples import case_shown, writing_shown
 from workbench.models.tagger.lemmas.guesser import Guesser, Lemmas, Query
 from workbench.models.tagger.lemmas.morphemes import Morphemes
@@ -72,8 +73,14 @@ class _LemmaConvention(NamedTuple):
 
 class Lemmatiser:
     def __init__(
-        self, counts: Mapping[Lemmatised, float], guesser: Guesser, borrowed: Lemmatises | None
+        self,
+        counts: Mapping[Lemmatised, float],
+        guesser: Guesser,
+        borrowed: Lemmatises | None,
+        endings: Endings,
     ) -> None:
+        """The `borrowed` lemmatiser's advice is taken with these `endings` changed."""
+        self._endings = endings
         self._counts, self._guesser, self._borrowed = counts, guesser, borrowed
         self._spelling = guesser.spelling
         self.is_empty = not counts
@@ -98,9 +105,12 @@ class Lemmatiser:
     ) -> Self:
         """Learn from examples and their counts. The `borrowed` lemmatiser advises the guesses."""
         examples = _ordinary(counts, spelling)
-        advice = _advice(borrowed, [(e.form, e.upos, e.feats) for e in examples], spelling)
+        queries = [(each.form, each.upos, each.feats) for each in examples]
+        advice = _advice(borrowed, queries, spelling)
+        endings = changed_endings(examples, advice) if advice else {}
+        advice = advice and with_own_endings(advice, queries, endings)
         guesser = Guesser.fit(examples, spelling, case=case_shown(counts), advice=advice, seed=seed)
-        return cls(counts, guesser, borrowed)
+        return cls(counts, guesser, borrowed, endings)
 
     def following(self, writing: Writing) -> Self:
         follower = copy.copy(self)
@@ -131,6 +141,7 @@ class Lemmatiser:
         if unseen:
             asked = list(unseen.values())
             advice = _advice(self._borrowed, asked, self._spelling)
+            advice = advice and with_own_endings(advice, asked, self._endings)
             guesses = self._guesser.guess(asked, advice, self._writing)
             for (query, (form, _, _)), lemmas in zip(unseen.items(), guesses, strict=True):
                 known[query] = self._tidied(lemmas, form) or {form: _OWN_LEMMA}
@@ -271,6 +282,8 @@ class Lemmatiser:
     def state(self) -> State:
         counts = [[*example[:4], float(count)] for example, count in self._counts.items()]
         state: State = {"examples": counts, "guesser": self._guesser.state()}
+        if self._endings:
+            state["cited"] = [[upos, *change] for upos, change in self._endings.items()]
         if self.morphemes.separator:
             state["xpos"] = [example.xpos for example in self._counts]
         return state
@@ -284,7 +297,8 @@ class Lemmatiser:
             for (form, upos, feats, lemma, count), xpos in zip(rows, tags, strict=True)
         }
         guesser = Guesser.restore(state["guesser"], _ordinary(counts, spelling), spelling)
-        return cls(counts, guesser, borrowed)
+        rows = stored_rows(state, "cited", str, str, str) if "cited" in state else []
+        return cls(counts, guesser, borrowed, {upos: (theirs, own) for upos, theirs, own in rows})
 
 
 def _convention(lemmas: dict[str, str], writing: Writing) -> _LemmaConvention:
