@@ -1,6 +1,9 @@
 import os
+import socket
 import threading
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -42,6 +45,40 @@ def mirror(tmp_path, monkeypatch):
         yield server
         server.flowing.set()
         server.shutdown()
+
+
+@pytest.fixture
+def unplugged(monkeypatch):
+    """Within `with unplugged():` the mirror's address is a port of ours that takes no calls."""
+
+    @contextmanager
+    def unplug():
+        with socket.socket() as deaf, monkeypatch.context() as patch:
+            deaf.bind(("127.0.0.1", 0))
+            patch.setenv("WORKBENCH_UD_MIRROR", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+            yield
+
+    return unplug
+
+
+@pytest.fixture
+def encoder_download(monkeypatch):
+    """The encoder is missing, and fetching it only counts `calls` and raises any `error`."""
+    from workbench.models.encoder import files
+
+    download = SimpleNamespace(calls=0, error=None, may_end=threading.Event())
+    download.may_end.set()
+
+    def fetch(name, progress):
+        download.calls += 1
+        while not download.may_end.wait(0.01):
+            progress.step(0.5)
+        if download.error:
+            raise download.error
+
+    monkeypatch.setattr(files, "readiness", lambda *_: files.Readiness.MISSING)
+    monkeypatch.setattr(files, "fetch", fetch)
+    return download
 
 
 @pytest.fixture(scope="session")

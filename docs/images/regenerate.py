@@ -99,6 +99,8 @@ def follow_tutorial(window: MainWindow) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, QT_QPA_PLATFORM="offscreen")
+        # The pictures show a computer to which the encoder has not been downloaded.
+        os.environ["HF_HUB_CACHE"] = home
         application = start_qt()
         application.setFont(QFont("Noto Sans", 9))
         window = MainWindow()

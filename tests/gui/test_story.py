@@ -88,6 +88,7 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     user.pick(tmp_path / "my posts.treebank")
     user.click(user.window.start_page.tiles[2])
     user.click(user.dialog(NewProjectDialog).go)
+    user.qtbot.waitUntil(lambda: user.window.files.session is not None, timeout=60_000)
     user.wait()
     user.go_to("corpus")
     for name in ("train.conllu", "dev.conllu", "test.conllu", "raw.txt"):

@@ -3,13 +3,21 @@
 import textwrap
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from workbench.assets import asset
+from workbench.errors import WorkbenchError
+from workbench.gui.corpus.borrowing import BorrowDialog
 from workbench.gui.corpus.importing import ImportDialog
+from workbench.gui.dialogs.base import Notice
 from workbench.gui.preferences import Preferences
 from workbench.gui.shell.new_project import NewProjectDialog
+from workbench.learning.training import project_recipe
+from workbench.models.encoder import files
+from workbench.models.recipe import Recipe
 from workbench.project.checking import project_rules
+from workbench.project.entry import Split, Status
 from workbench.treebank import edits
 
 POSTS = "She reads a book .\nThe dog likes the rain .\nWe love this phone !\n"
@@ -17,27 +25,49 @@ PATIENCE = 120_000
 
 
 @pytest.fixture
-def create(new_window, pick, tmp_path, settle):
-    """Fills in the dialog and presses Create; gives the window and the dialog."""
+def fill_in(new_window, pick, tmp_path, qtbot, encoder_download):
+    """Fills in the dialog, and waits for its offer; gives the window and the dialog."""
     Preferences().put("editor/retrain", True)
 
-    def fill_in(language, text, borrowed=None):
+    def fill(language, text):
         window = new_window()
-        window.menus.new_project()
+        window.start_page.tiles[2].click()
         dialog = window.findChild(NewProjectDialog)
         dialog.language.setText(language)
         (tmp_path / "posts.txt").write_bytes(text)
         pick(tmp_path / "posts.txt")
         dialog.choose_text.click()
+        pick(tmp_path / "new.treebank")
+        qtbot.waitUntil(lambda: bool(dialog.about_best.text()), timeout=PATIENCE)
+        return window, dialog
+
+    return fill
+
+
+@pytest.fixture
+def create(fill_in, pick, answer, tmp_path, settle):
+    """Fills in the dialog and presses Create, declining any download."""
+
+    def press(language, text, borrowed=None):
+        window, dialog = fill_in(language, text)
         if borrowed:
             pick(borrowed)
             dialog.add_file.click()
         pick(tmp_path / "new.treebank")
+        answer("Go on without")
         dialog.go.click()
         settle(window)
         return window, dialog
 
-    return fill_in
+    return press
+
+
+def ticked(dialog):
+    return [treebank.name for treebank in dialog.treebanks.treebanks()]
+
+
+def borrowed_count(window):
+    return window.session.project.counts()[Split.BORROWED, Status.ACCEPTED]
 
 
 def proposal(qtbot, window):
@@ -113,3 +143,122 @@ def test_prose_is_not_taken_for_posts_unasked(create, settle, width):
     dialog.go.click()
     settle(window.session)
     assert len(window.session.project.ids()) == 36
+
+
+def test_one_consent_brings_a_treebank_and_best(
+    mirror, fill_in, answer, encoder_download, settle, qtbot
+):
+    window, dialog = fill_in("English", POSTS.encode())
+    Preferences().put("editor/retrain", False)
+    assert ticked(dialog) == ["English-Sample"] and dialog.best.isChecked()
+    assert "knows English" in dialog.about_best.text() and "1.1 GB" in dialog.about_best.text()
+    assert not mirror.requests
+    asked = answer("Download")
+    encoder_download.may_end.clear()
+    dialog.go.click()
+    settle(window)
+    (consent,) = asked
+    for fact in ("kB from 127.0.0.1", "CC BY-SA 4.0", "1.1 GB from huggingface.co", "MIT"):
+        assert fact in consent
+    assert borrowed_count(window) > 0
+    assert project_recipe(window.session.project) == Recipe("best")
+    assert proposal(qtbot, window).sentence.text == "She reads a book ."
+    assert [job.title for job in window.session.jobs.shown] == ["Getting Best"]
+    encoder_download.may_end.set()
+    settle(window.session)
+    assert encoder_download.calls == 1 and not window.findChild(Notice)
+
+
+def test_without_consent_nothing_is_downloaded(mirror, create, encoder_download):
+    window, _ = create("English", POSTS.encode())
+    assert not (mirror.requests or encoder_download.calls or borrowed_count(window))
+    assert project_recipe(window.session.project) == Recipe()
+
+
+def test_create_waits_for_the_offer_for_what_was_just_typed(mirror, fill_in, answer, qtbot):
+    window, dialog = fill_in("", POSTS.encode())
+    assert not ticked(dialog) and not dialog.best.isChecked()
+    asked = answer("Cancel")
+    dialog.language.setText("English")
+    dialog.go.click()
+    qtbot.waitUntil(lambda: bool(asked))
+    assert "English-Sample" in asked[0] and dialog.isVisible() and not window.files.session
+
+
+def test_her_ticks_stand_until_she_names_another_language(fill_in, pick, tmp_path, qtbot):
+    _, dialog = fill_in("Irish", POSTS.encode())
+    assert ticked(dialog) == ["Irish-IDT"]
+    dialog.treebanks.topLevelItem(0).setCheckState(0, Qt.CheckState.Unchecked)
+    dialog.best.click()
+    pick(tmp_path / "posts.txt")
+    with qtbot.waitSignal(dialog.treebanks.ticks_changed):
+        dialog.choose_text.click()
+    assert not ticked(dialog) and not dialog.best.isChecked()
+    dialog.language.setText("Welsh")
+    qtbot.waitUntil(lambda: ticked(dialog) == ["Welsh-CCG"])
+    assert not dialog.best.isChecked()
+
+
+def test_best_is_not_offered_where_it_cannot_be_installed(fill_in, monkeypatch):
+    monkeypatch.setattr(files, "readiness", lambda *_: files.Readiness.NOT_INSTALLED)
+    monkeypatch.setattr("workbench.extras.obstacle", lambda: "There is no pip.")
+    _, dialog = fill_in("English", POSTS.encode())
+    assert not (dialog.best.isEnabled() or dialog.best.isChecked())
+    assert "There is no pip." in dialog.about_best.text()
+
+
+def test_with_no_network_the_project_is_made_and_she_borrows_later(
+    mirror, unplugged, fill_in, answer, encoder_download, settle, qtbot
+):
+    window, dialog = fill_in("English", POSTS.encode())
+    Preferences().put("editor/retrain", False)
+    answer("Download")
+    with unplugged():
+        dialog.go.click()
+        settle(window)
+    notice = window.findChild(Notice)
+    assert "There is no connection" in notice.text.text() and "Parsers" in notice.text.text()
+    assert len(window.session.project.ids()) == 3
+    assert not (borrowed_count(window) or encoder_download.calls)
+    notice.reject()
+
+    window.menus.offer_treebanks()
+    later = window.findChild(BorrowDialog)
+    qtbot.waitUntil(lambda: ticked(later) == ["English-Sample"])
+    mirror.breaks_at = 0.5
+    later.go.click()
+    settle(window.session)
+    assert "connection broke" in later.fault.text() and not borrowed_count(window)
+    mirror.breaks_at = 1
+    later.go.click()
+    qtbot.waitUntil(lambda: borrowed_count(window) > 0)
+
+
+@pytest.mark.parametrize("skips", [True, False])
+def test_a_slow_download_is_skipped_or_cancelled(
+    mirror, fill_in, answer, qtbot, settle, tmp_path, skips
+):
+    window, dialog = fill_in("English", POSTS.encode())
+    dialog.best.click()
+    answer("Download")
+    mirror.flowing.clear()
+    dialog.go.click()
+    qtbot.waitUntil(lambda: "English-Sample" in dialog.doing.text() and bool(mirror.requests))
+    if skips:
+        dialog.skip.click()
+    else:
+        dialog.reject()
+    mirror.flowing.set()
+    settle(window)
+    assert (tmp_path / "new.treebank").exists() == skips
+    assert not (skips and borrowed_count(window))
+
+
+def test_a_failed_download_of_best_is_told(mirror, fill_in, answer, encoder_download, qtbot):
+    window, dialog = fill_in("English", POSTS.encode())
+    Preferences().put("editor/retrain", False)
+    encoder_download.error = WorkbenchError("The disk is full.")
+    answer("Download")
+    dialog.go.click()
+    qtbot.waitUntil(lambda: window.findChild(Notice) is not None, timeout=PATIENCE)
+    assert "The disk is full." in window.findChild(Notice).text.text()

@@ -27,11 +27,11 @@ class BorrowDialog(OrderDialog):
         """`browse` borrows a file of the user's instead, or with True a folder."""
         super().__init__(parent, session.jobs, "Borrow a treebank", "Borrow…", rows=9)
         self._session, self._browse = session, browse
-        self.time = label(role="hint", wrap=True)
+        self.time = label(role="hint")
         self.from_file = button("From a file…", partial(self._from_disk, folder=False))
         self.from_folder = button("From a folder…", partial(self._from_disk, folder=True))
         below = row(self.time, self.from_file, self.from_folder, grow=self.time)
-        column_in(self.fields, label(_ABOUT, "muted", wrap=True), self.treebanks, below, spacing=10)
+        column_in(self.fields, label(_ABOUT, "muted"), self.treebanks, below, spacing=10)
         self.treebanks.ticks_changed.connect(self._show_ticks)
         self._show_ticks()
         looking = Latest(self, session.jobs, "Looking in the catalogue")

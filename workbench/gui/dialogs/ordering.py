@@ -24,7 +24,7 @@ class OrderDialog(JobDialog):
     """Lay out `treebanks` and anything else to be filled in within `fields`."""
 
     def __init__(self, parent: QWidget, jobs: Jobs, title: str, verb: str, rows: int) -> None:
-        super().__init__(parent, title, verb, width=860)
+        super().__init__(parent, title, verb, width=900)
         self._jobs = jobs
         self.fields = QWidget()
         self.treebanks = TreebankList(rows)

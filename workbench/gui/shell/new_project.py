@@ -51,17 +51,20 @@ class NewProjectDialog(OrderDialog):
         self.choose_text = button("Choose…", self._choose_text)
         self.add_file = button("Add a file…", self._add_file)
         self.add_folder = button("Add a folder…", self._add_folder)
-        self.about_borrowing = label(_NO_LANGUAGE, "hint", wrap=True)
+        self.about_borrowing = label(_NO_LANGUAGE, "hint")
         self.best = QCheckBox("Use &Best, which leaves the least to correct")
-        self.about_best = label(" ", "hint", wrap=True)
+        self.about_best = label(role="hint", wrap=True)
+        # It has room for its usual two lines from the start, so that the buttons do not move.
+        self.about_best.setMinimumHeight(2 * self.fontMetrics().height())
+        self.about_best.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.skip = button("Skip the download", lambda: self._skip_download())
         self.buttons.addButton(self.skip, self.buttons.ButtonRole.ActionRole)
         self.skip.hide()
         self._lay_out()
 
         self.language.textChanged.connect(self._language_typed)
-        self.treebanks.ticks_changed.connect(self._show_time)
-        self.best.toggled.connect(self._show_time)
+        self.treebanks.ticks_changed.connect(self._explain)
+        self.best.toggled.connect(self._explain)
         self.best.clicked.connect(self._decide_on_best)
         self.finished.connect(self._looking.cancel)
         self._look()
@@ -72,7 +75,7 @@ class NewProjectDialog(OrderDialog):
         fields.setContentsMargins(0, 0, 0, 0)
         fields.addRow("&Language", self.language)
         fields.addRow("Text", row(self.text, self.choose_text))
-        fields.addRow("", label(_TEXT, "hint", wrap=True))
+        fields.addRow("", label(_TEXT, "hint"))
         fields.addRow("Borrow", self.treebanks)
         fields.addRow("", row(hint, self.add_file, self.add_folder, grow=hint))
         fields.addRow("Parser", self.best)
@@ -115,15 +118,16 @@ class NewProjectDialog(OrderDialog):
         self.best.setEnabled(not offer.best.obstacle)
         if offer.best.obstacle or not self._has_decided_on_best:
             self.best.setChecked(offer.best.is_advised)
-        self.about_best.setText(offer.best.description)
         if self._creates_next:
             self._creates_next = False
             self._create()
 
-    def _show_time(self) -> None:
-        about = _BORROW if self.treebanks.topLevelItemCount() else _NO_LANGUAGE
+    def _explain(self) -> None:
+        has_any = self.treebanks.topLevelItemCount() > 0
+        self.about_borrowing.setText(_BORROW if has_any else _NO_LANGUAGE)
+        best = self._offer.best.description if self._offer else ""
         time = learning_time(self.treebanks.treebanks(), self.best.isChecked())
-        self.about_borrowing.setText(f"{about}\n{time}".strip())
+        self.about_best.setText(f"{best}\n{time}".strip())
 
     def perform(self) -> None:
         self._creates_next = self._looking.busy
