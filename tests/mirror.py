@@ -107,12 +107,16 @@ def main():
     command = argparse.ArgumentParser(description=__doc__)
     command.add_argument("folder", type=Path, help="where its catalogue is written")
     command.add_argument("--rate", type=int, default=0)
+    lend = "NAME LANGUAGE SCRIPT FILE…, as in Urdu-News ur Arab news.conllu; may be repeated"
+    command.add_argument("--lend", nargs="+", action="append", default=[], help=lend)
     options = command.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     with Mirror(options.folder.resolve()) as mirror:
         mirror.catalogue.unlink(missing_ok=True)
         mirror.rate = options.rate
         mirror.lend_samples()
+        for name, language, script, *paths in options.lend:
+            mirror.lend(name, language, script, map(Path, paths))
         for name, value in mirror.environment.items():
             print(f"export {name}={value}", flush=True)
         mirror.serve_forever()

@@ -98,7 +98,7 @@ def test_a_faulty_catalogue_is_named(run, mirror):
 
 def test_nothing_is_downloaded_without_consent(run, mirror, borrowed, tmp_path):
     said = run(*BORROW[:-1], succeeds=False).err
-    assert "kB from 127.0.0.1" in said and "CC BY-SA 4.0" in said and "--download" in said
+    assert "kB, from 127.0.0.1" in said and "CC BY-SA 4.0" in said and "--download" in said
     run("new", "q", "--borrow", "English-Sample", succeeds=False)
     run("import", "missing", *BORROW[2:], succeeds=False)
     assert not (mirror.requests or borrowed() or (tmp_path / "q").exists())

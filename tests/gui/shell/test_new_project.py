@@ -158,7 +158,7 @@ def test_one_consent_brings_a_treebank_and_best(
     dialog.go.click()
     settle(window)
     (consent,) = asked
-    for fact in ("kB from 127.0.0.1", "CC BY-SA 4.0", "1.1 GB from huggingface.co", "MIT"):
+    for fact in ("kB, from 127.0.0.1", "CC BY-SA 4.0", "1.1 GB, from huggingface.co", "MIT"):
         assert fact in consent
     assert borrowed_count(window) > 0
     assert project_recipe(window.session.project) == Recipe("best")
@@ -248,6 +248,10 @@ def test_a_slow_download_is_skipped_or_cancelled(
         dialog.skip.click()
     else:
         dialog.reject()
+    # Neither waits for a host that has gone silent.
+    qtbot.waitUntil(
+        lambda: not any(each.isVisible() for each in window.findChildren(NewProjectDialog))
+    )
     mirror.flowing.set()
     settle(window)
     assert (tmp_path / "new.treebank").exists() == skips

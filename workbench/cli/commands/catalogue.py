@@ -68,7 +68,7 @@ def agreed_order(
     listed = {each: None if each.exists() else treebank_named(str(each)) for each in borrowed}
     order = Order(list(dict.fromkeys(filter(None, listed.values()))), best)
     if consent := order.consent():
-        common.say(consent.replace("\n\n", "\n"))
+        common.say(consent)
         can_ask = sys.stdin and sys.stdin.isatty()
         if not (agrees or (can_ask and typer.confirm("Download?", err=True))):
             raise WorkbenchError("Nothing was downloaded or changed. To agree, give --download.")

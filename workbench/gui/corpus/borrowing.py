@@ -42,7 +42,7 @@ class BorrowDialog(OrderDialog):
 
     def perform(self) -> None:
         if order := self._agreed(Order(self.treebanks.treebanks())):
-            self._run("Downloading", order.download_treebanks, self._delivered)
+            self._download(order, self._delivered)
 
     def _from_disk(self, folder: bool) -> None:
         self.accept()

@@ -11,7 +11,7 @@ from workbench.gui.jobs import Job, Jobs
 from workbench.gui.widgets import ProgressBar, column_in, label
 from workbench.gui.widgets.basics import choose
 from workbench.gui.widgets.treebanks import TreebankList
-from workbench.learning.catalogue.order import Order
+from workbench.learning.catalogue.order import Delivery, Order
 from workbench.progress import Progress
 
 T = TypeVar("T")
@@ -26,6 +26,7 @@ class OrderDialog(JobDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, title: str, verb: str, rows: int) -> None:
         super().__init__(parent, title, verb, width=900)
         self._jobs = jobs
+        self._downloading: Job | None = None
         self.fields = QWidget()
         self.treebanks = TreebankList(rows)
         self.fault, self.doing = label(role="danger", wrap=True), label(role="muted")
@@ -35,6 +36,10 @@ class OrderDialog(JobDialog):
         self.fault.hide()
         self._meter.hide()
 
+    def done(self, result: int) -> None:
+        self._abandon_download()
+        super().done(result)
+
     def _agreed(self, order: Order, *refusals: str) -> Order | None:
         """Ask before anything is downloaded. Return as much as she agrees to, or None to stop."""
         if not (consent := order.consent()):
@@ -43,6 +48,19 @@ class OrderDialog(JobDialog):
         if answer is None:
             return None
         return order if answer == _DOWNLOAD else order.without_downloads()
+
+    def _download(self, order: Order, then: Callable[[Delivery], object]) -> None:
+        def delivered(delivery: Delivery) -> None:
+            if not job.cancelled:
+                then(delivery)
+
+        job = self._downloading = self._run("Downloading", order.download_treebanks, delivered)
+
+    def _abandon_download(self) -> None:
+        """Stop it without waiting, since a host that has gone silent can hold it for a while."""
+        if self._job and self._job is self._downloading:
+            self._job.progress.cancel()
+            self._job = None
 
     def _run(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> Job:
         self.fault.hide()

@@ -44,8 +44,9 @@ class NewProjectDialog(OrderDialog):
         self._has_decided_on_best = False
         #: This is true if she pressed Create before the offer for what she typed was shown.
         self._creates_next = False
-        self._skip_download: Callable[[], None] = lambda: None
-        self.language = LanguageField()
+        #: This makes the project, once the download has ended or been skipped.
+        self._go_on: Callable[[Delivery], None] = lambda _: None
+        self.language = LanguageField(jobs=jobs)
         self.text = named(QLineEdit(readOnly=True, placeholderText="No file yet"), "Text")
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.choose_text = button("Choose…", self._choose_text)
@@ -57,7 +58,7 @@ class NewProjectDialog(OrderDialog):
         # It has room for its usual two lines from the start, so that the buttons do not move.
         self.about_best.setMinimumHeight(2 * self.fontMetrics().height())
         self.about_best.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.skip = button("Skip the download", lambda: self._skip_download())
+        self.skip = button("Skip the download", self._skip_download)
         self.buttons.addButton(self.skip, self.buttons.ButtonRole.ActionRole)
         self.skip.hide()
         self._lay_out()
@@ -146,26 +147,16 @@ class NewProjectDialog(OrderDialog):
             self._failed(error)
             return
         if order and path:
-            self._download(order, partial(self._make, path, language, order))
+            self._go_on = partial(self._make, path, language, order)
+            self._download(order, self._go_on)
+            self.skip.setVisible(bool(order.treebanks))
 
-    def _download(self, order: Order, then: Callable[[Delivery], None]) -> None:
-        job = self._run("Downloading", order.download_treebanks, then)
-        job.finished.connect(self.skip.hide)
-
-        def go_on() -> None:
-            # If the download ended before it could be stopped, the project is being made already.
-            if self._job is job:
-                then(Delivery())
-
-        def skip() -> None:
-            self.skip.hide()
-            job.cancel()
-            job.finished.connect(go_on)
-
-        self._skip_download = skip
-        self.skip.setVisible(bool(order.treebanks))
+    def _skip_download(self) -> None:
+        self._abandon_download()
+        self._go_on(Delivery())
 
     def _make(self, path: Path, language: str, order: Order, delivery: Delivery) -> None:
+        self.skip.hide()
         text, borrowed = self._text, [*delivery.folders, *self.treebanks.paths()]
 
         def work(progress: Progress) -> NewProject:

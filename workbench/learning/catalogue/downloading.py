@@ -105,10 +105,12 @@ def _receive(address: str, file: ListedFile, part: Path, progress: Progress) -> 
         block = _next_block(stream)
         if not goes_on and block.lstrip().startswith(b"<"):
             raise Unreachable("A web page came instead. This network may want you to sign in.")
-        with part.open("ab" if goes_on else "wb") as written:
+        # Once it is cancelled it writes no more, since another try may have begun on this file.
+        progress.check()
+        with part.open("ab" if goes_on else "wb", buffering=0) as written:
             while block and written.tell() <= _OVERSIZED * file.size:
+                progress.step(min((written.tell() + len(block)) / file.size, 1))
                 written.write(block)
-                progress.step(min(written.tell() / file.size, 1))
                 block = _next_block(stream)
         if block:
             part.unlink()

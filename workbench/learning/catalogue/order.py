@@ -51,23 +51,22 @@ class Order:
 
     def consent(self) -> str:
         """Say what would be downloaded, for her to agree to. It is empty if nothing would be."""
-        lines = [
-            f"{each.title} (UD {each.release}): about {sized(size)} from "
-            f"{downloading.treebank_host()}. Licence: {each.licence}."
+        downloads = [
+            (f"{each.title} (UD {each.release})", size, downloading.treebank_host(), each.licence)
             for each in self.treebanks
             if (size := downloading.missing_size(each))
         ]
         encoder = files.usual_size(Readiness.MISSING)
         if self.best and self.best.readiness is Readiness.NOT_INSTALLED:
-            lines.append(
-                f"PyTorch and transformers, for Best: about {sized(self.best.size - encoder)} from "
-                "pypi.org and pytorch.org. Licences: BSD and Apache 2.0."
-            )
+            libraries, hosts = "PyTorch and transformers, for Best", "pypi.org and pytorch.org"
+            downloads.append((libraries, self.best.size - encoder, hosts, "BSD and Apache 2.0"))
         if self.needs_encoder:
-            lines.append(
-                f"The encoder XLM-R, for Best: {sized(encoder)} from huggingface.co. Licence: MIT."
-            )
-        return "\n\n".join([*lines, "None of your text is sent."]) if lines else ""
+            downloads.append(("The encoder XLM-R, for Best", encoder, "huggingface.co", "MIT"))
+        items = [
+            f"{name}\nAbout {sized(size)}, from {host}\nLicence: {licence}"
+            for name, size, host, licence in downloads
+        ]
+        return "\n\n".join([*items, "None of your text is sent."]) if items else ""
 
     def without_downloads(self) -> "Order":
         """Return the part of this order that is on this computer already."""

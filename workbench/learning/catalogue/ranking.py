@@ -14,8 +14,8 @@ _OWN_LANGUAGE = 100
 #: A relative has this many, less one for each doubling of the smallest group that holds both.
 _RELATIVE = 12
 _SAME_SCRIPT = 5
-#: A treebank of social media has these if her text is of social media, and more if it has no other
-#: genre.
+#: If her text is of social media, a close treebank of that genre has these, and more if it has no
+#: other. In a distant language the genre was found not to help.
 _SOME_SOCIAL, _ALL_SOCIAL = 0.5, 2
 #: Each doubling of a treebank's words gives it this much.
 _DOUBLED_WORDS = 0.7
@@ -51,7 +51,7 @@ def _suggestion(treebank: ListedTreebank, language: str, text: TextTraits) -> Su
         points += _SAME_SCRIPT
     elif relation and text.script:
         relation += f", {script_name(treebank.script)} script"
-    if text.is_social and "social" in treebank.genres:
+    if is_close and text.is_social and "social" in treebank.genres:
         points += _ALL_SOCIAL if len(treebank.genres) == 1 else _SOME_SOCIAL
     points += _DOUBLED_WORDS * math.log2(treebank.words)
     # With no text to go by, her own language is taken to be in its treebank's script.
