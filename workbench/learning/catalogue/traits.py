@@ -1,7 +1,7 @@
 """What the start of the user's text shows: its script, and whether it is from social media."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
@@ -9,8 +9,6 @@ from typing import Self
 from workbench.errors import WorkbenchError
 from workbench.project.exchange.preview import preview_file
 from workbench.project.exchange.source import InputFile
-from workbench.treebank.io.posts.columns import Post
-from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.tokens import token_class
 
 #: So many sentences are looked at, and so many characters of each.
@@ -40,9 +38,11 @@ class TextTraits:
         """A file that cannot be read shows nothing. Importing it will say what is wrong."""
         try:
             source = preview_file(source).source
-            read: Iterable[Sentence | Post]
-            read = source.sentences([]) if source.holds_trees else source.texts([])
-            return cls.of([each.text for each in islice(read, SENTENCES_JUDGED)])
+            if source.holds_trees:
+                texts = (tree.text for tree in source.sentences([]))
+            else:
+                texts = (post.text for post in source.texts([]))
+            return cls.of(list(islice(texts, SENTENCES_JUDGED)))
         except WorkbenchError:
             return cls()
 
