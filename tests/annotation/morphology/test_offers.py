@@ -73,3 +73,13 @@ def test_a_column_that_is_not_annotated_makes_no_offers_and_keeps_its_value(proj
     found = offers(project, 0, None, tagged("saw/saw/NOUN/mine"), 1)
     assert (found[0].analysis, found[0].times) == (("see", "VERB", "mine", "_"), 2)
     assert {each.analysis.xpos for each in found} == {"mine"}
+
+
+def test_a_borrowed_analysis_is_offered_without_what_she_does_not_use(project, add, tagged):
+    shown, theirs = tagged("saw/saw/NOUN", Author.MODEL), "Aspect=Perf|Tense=Past"
+    add(tagged(f"saw/see/VERB/VBD/{theirs}"), split=Split.BORROWED)
+    assert ("see", "VERB", "_", theirs) in offered(project, shown)
+    add(*(tagged("ran/run/VERB/v/Tense=Past") for _ in range(20)))
+    verbs = [each for each in offered(project, shown) if each.upos == "VERB"]
+    assert verbs[0] == ("see", "VERB", "v", "Tense=Past")
+    assert not [each for each in verbs if each.xpos == "VBD" or "Aspect" in each.feats]

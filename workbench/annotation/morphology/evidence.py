@@ -145,7 +145,7 @@ class WordEvidence:
         for analysis, times in borrowed.items():
             # The other treebank's habits of spelling are not to enter the user's lemmas.
             lemma = self._own.writing.plain(SPELLING.plainer(analysis.lemma, self.form))
-            plain = self._annotated(analysis._replace(lemma=lemma))
+            plain = self._annotated(self._own.in_own_terms(analysis._replace(lemma=lemma)))
             counts[plain] = counts.get(plain, 0) + times / sum(borrowed.values())
         total = sum(counts.values()) + 0.5
         return {analysis: count / total for analysis, count in counts.items()}

@@ -13,6 +13,7 @@ from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.noisy import intended
 from workbench.treebank.edits.typos import GOES_WITH
+from workbench.treebank.edits.values import items, joined
 from workbench.treebank.knowledge.dictionary import features_of
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.writing import writing_of
@@ -22,6 +23,8 @@ from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Sentence, Word
 _TREES = 2000
 #: Lemmas are completed after the manner of at most this many different words.
 _LEMMA_EXAMPLES = 3000
+#: So many words with a UPOS show which features the user gives it.
+_WORDS_SHOWING_FEATURES = 20
 _WORKED_ON = Filter(status=(Status.ACCEPTED, Status.IN_PROGRESS))
 _BORROWED = Filter(Split.BORROWED)
 
@@ -112,6 +115,17 @@ class Usage:
             each.lemma[-1].isdigit() and each.lemma[0].isalpha() and each.form.isalpha()
             for each in self._examples[""]
         )
+
+    def in_own_terms(self, borrowed: WordAnalysis) -> WordAnalysis:
+        """Return an analysis without an XPOS or features that these trees do not use."""
+        bundles = self.bundles[borrowed.upos]
+        xpos, feats = borrowed.xpos, borrowed.feats
+        if all(bundle.xpos != xpos for bundle in bundles):
+            xpos = max(bundles, key=bundles.__getitem__).xpos if bundles else EMPTY
+        if sum(bundles.values()) >= _WORDS_SHOWING_FEATURES:
+            names = {name for name, _ in self.features[borrowed.upos]}
+            feats = joined(each for each in items(feats) if each.partition("=")[0] in names)
+        return borrowed._replace(xpos=xpos, feats=feats)
 
     def habit(self, form: str, lemma: str) -> tuple[bool, bool]:
         """Say whether a lemma is its form but for capitals, and whether it has any capitals."""
