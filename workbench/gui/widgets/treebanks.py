@@ -12,7 +12,7 @@ from workbench.learning.catalogue.treebanks import ListedTreebank
 from workbench.wording import sized
 
 #: Each column has a title and a width in characters. The first takes the spare room.
-_COLUMNS = {"Treebank": 0, "Kinship": 33, "Genre": 17, "Words": 9, "Size": 9, "Licence": 18}
+_COLUMNS = {"Treebank": 0, "Kinship": 31, "Genre": 19, "Words": 9, "Size": 9, "Licence": 18}
 _FIGURES = (3, 4)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 

@@ -1,7 +1,7 @@
 """What a project is offered for its language, and how long that takes to learn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench import extras
@@ -19,6 +19,11 @@ from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.treebank.languages import language_code
 from workbench.wording import roughly, sized
+
+# This lists the labels of the imports that gave the project's borrowed trees.
+_BORROWING_STEPS = """SELECT DISTINCT label FROM corpus
+    CROSS JOIN versions ON versions.id = version CROSS JOIN steps ON steps.id = step
+    WHERE corpus.split = 'borrowed'"""
 
 
 @dataclass(frozen=True)
@@ -79,9 +84,15 @@ class LanguageOffer:
 
 
 def suggestions_for(project: Project) -> list[Suggestion]:
+    """Leave out what the project has borrowed. One that has borrowed any is advised no more."""
     first = project.entries(Filter(ids=project.ids()[:SENTENCES_JUDGED]))
     text = TextTraits.of([entry.sentence.text for entry in first])
-    return suggestions(project.get("language", ""), text)
+    steps = {label for (label,) in project.query(_BORROWING_STEPS)}
+    return [
+        replace(each, is_advised=each.is_advised and not steps)
+        for each in suggestions(project.get("language", ""), text)
+        if f"Borrow {each.treebank.repository}" not in steps
+    ]
 
 
 def learning_time(treebanks: Sequence[ListedTreebank], with_best: bool) -> str:

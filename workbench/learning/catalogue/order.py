@@ -35,7 +35,12 @@ class Delivery:
         reports = []
         for number, folder in enumerate(self.folders):
             part = progress.part(number / len(self.folders), (number + 1) / len(self.folders))
-            reports.append(import_file(project, InputFile(folder), Split.BORROWED, progress=part))
+            try:
+                report = import_file(project, InputFile(folder), Split.BORROWED, progress=part)
+            except WorkbenchError as error:
+                # She may have borrowed the same trees from a file of her own.
+                report = Imported(notes=[str(error).replace(str(folder), folder.name)])
+            reports.append(report)
         return reports
 
 
