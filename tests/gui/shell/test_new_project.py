@@ -230,12 +230,12 @@ def test_with_no_network_the_project_is_made_and_she_borrows_later(
     settle(window.session)
     assert "connection broke" in later.fault.text() and not borrowed_count(window)
     mirror.breaks_at = 1
-    with qtbot.waitSignal(later.destroyed, timeout=PATIENCE):
+    with qtbot.waitSignal(later.accepted, timeout=PATIENCE):
         later.go.click()
     assert borrowed_count(window) > 0
 
     window.menus.offer_treebanks()
-    again = window.findChild(BorrowDialog)
+    again = window.findChildren(BorrowDialog)[-1]
     qtbot.waitUntil(lambda: again.treebanks.topLevelItemCount() == 1)
     assert again.treebanks.topLevelItem(0).text(0) == "Urdu-Sample" and not again.go.isEnabled()
 
