@@ -3,7 +3,8 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from workbench.wording import roughly
@@ -38,6 +39,16 @@ class Progress:
         self.check()
         if self._report:
             self._report(done, message)
+
+    @contextmanager
+    def holding(self, lock: threading.Lock) -> Iterator[None]:
+        """Hold a lock. The wait for it can be cancelled."""
+        while not lock.acquire(timeout=0.1):
+            self.check()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def part(self, start: float, end: float) -> "Progress":
         """Return a handle for the part of this job that runs from `start` to `end`."""

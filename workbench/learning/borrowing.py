@@ -70,10 +70,7 @@ def borrowed_model(
         return known
     path = cache_folder() / f"{digest}-{_code_digest()}.model"
     # Folds and seeds that run side by side all wait for the same model.
-    learning = _LEARNING.setdefault(digest, threading.Lock())
-    while not learning.acquire(timeout=0.1):
-        progress.check()
-    try:
+    with progress.holding(_LEARNING.setdefault(digest, threading.Lock())):
         with suppress(WorkbenchError):
             return load_model(path)
         sample = _sample(list(distinct.values()), recipe.seed)
@@ -82,8 +79,6 @@ def borrowed_model(
             model = dataclasses.replace(train_borrowed(recipe, sample, progress), digest=digest)
         _cache(model, path)
         return model
-    finally:
-        learning.release()
 
 
 def project_borrowed_model(project: Project, recipe: Recipe, progress: Progress) -> "Model | None":

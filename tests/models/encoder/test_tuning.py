@@ -319,8 +319,7 @@ def test_a_rounded_layer_passes_back_nearly_the_true_gradient():
     rows[:, 0] += 100
     layer = dense.RoundedDense(weight, weight[0], rows)
     assert (layer(rows) - rows @ weight.T - weight[0]).std() < 0.03 * 8
-    layer(rows.requires_grad_()).backward(back)
-    assert (rows.grad - back @ weight).std() < 0.03 * 8
+    assert (layer.backward(back) - back @ weight).std() < 0.03 * 8
 
 
 def test_an_encoder_of_another_kind_is_read_by_the_library(tiny, tmp_path):

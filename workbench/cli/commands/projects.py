@@ -93,13 +93,17 @@ def _fetch_encoder() -> bool:
 
 def _train_first_model(project: "Project") -> None:
     from workbench.annotation.ends.redividing import divide_if_due
-    from workbench.annotation.retraining import retrain
+    from workbench.annotation.retraining import is_best_due, retrain, train_best
 
     with common.show_progress() as progress:
         outcome = retrain(project, progress)
         model = project.models.load_current()
         divided = divide_if_due(project, model, lambda: None, progress)
     common.say(f"{outcome.message} {divided}".strip())
+    if is_best_due(project):
+        common.say("Training Best. If you stop it with Ctrl+C, the window goes on with it later.")
+        with common.show_progress() as progress:
+            common.say(train_best(project, progress).message)
 
 
 @app.command("import")

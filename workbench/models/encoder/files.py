@@ -2,6 +2,7 @@
 
 import enum
 import sys
+import threading
 from pathlib import Path
 
 from workbench import extras
@@ -14,6 +15,7 @@ DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
 _DEFAULT_BYTES = 1_125_000_000
 NOT_INSTALLED = "The encoder needs PyTorch and transformers, which are not installed."
 _WAYS_TO_INSTALL = "Choose Best in the Parsers panel, or run `workbench encoder install`. "
+_FETCHING = threading.Lock()
 
 
 class Readiness(enum.Enum):
@@ -63,6 +65,12 @@ def offer(name: str) -> str:
 
 def fetch(name: str, progress: Progress) -> Path:
     """Install the extra and download the encoder, or whichever of the two is missing."""
+    # A new project's download and the Parsers panel's would write to the same files.
+    with progress.holding(_FETCHING):
+        return _fetch(name, progress)
+
+
+def _fetch(name: str, progress: Progress) -> Path:
     # Installing gets this share of the progress bar.
     share = 0.0
     if not extras.is_installed("encoder"):

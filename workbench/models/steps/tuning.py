@@ -48,8 +48,6 @@ _LEAST_MISSED = 0.05
 _MOST_RAW = 0.25
 #: For a language that it does not know, the encoder's layers above this share add nothing.
 _FOREIGN_LAYERS = 0.6
-#: This share of the layers, the lowest, is left as it is.
-_SHARED = 0.3
 #: This share of the encoder's pieces is hidden while it learns.
 _MASKED = 0.06
 #: More is hidden in automatic trees: a student that saw all its teacher saw would only copy.
@@ -147,7 +145,6 @@ def tune(
         splits=missed >= _LEAST_MISSED,
         trees=_digests(trees),
         votes=FOREIGN_VOTES if is_foreign else Votes(),
-        shared=start.shared if start else int(_SHARED * max(encoder.layers)),
         begun_with=len(trees),
     )
     settings = {
@@ -162,7 +159,7 @@ def tune(
         "raw": raw if wanted.splits else [],
         "raw_share": min(missed, _MOST_RAW),
     }
-    method = repr((encoder, wanted.shared, settings, start and start.fingerprint))
+    method = repr((encoder, settings, start and start.fingerprint))
     first = _furthest(wanted, method, previous)
     if first:
         wanted = replace(wanted, begun_with=first.tuned.begun_with)
@@ -184,8 +181,7 @@ def _furthest(wanted: TunedEncoder, method: str, previous: Pipeline | None) -> U
     for tuned, done in found:
         new = _unlearnt(tuned, wanted.trees)
         is_alike = all(
-            getattr(tuned, name) == getattr(wanted, name)
-            for name in ("encoder", "shared", "splits", "votes")
+            getattr(tuned, name) == getattr(wanted, name) for name in ("encoder", "splits", "votes")
         )
         if is_alike and new < math.inf and len(wanted.trees) < _MOST_GROWTH * tuned.begun_with:
             usable.append(Unfinished(tuned, min(done, _GOING_ON) if new else done))

@@ -171,16 +171,10 @@ class Bert:
         summed = self._words[ids].float() + self._types[0] + self._positions[positions]
         return self._norm(summed.to(device())), [len(each) for each in inputs]
 
-    def lower_states(
-        self, inputs: Sequence[Sequence[int]], depth: int
-    ) -> tuple[list[Tensor], list[int]]:
-        state, sizes = self.embed(inputs)
-        states = [state]
-        for layer in self.layers(depth):
-            states.append(layer(states[-1], sizes))
-        return states, sizes
-
     def states(self, inputs: Sequence[Sequence[int]], layers: Sequence[int]) -> list[Tensor]:
         """For each input, the states [piece, dimension] of these layers side by side."""
-        states, sizes = self.lower_states(inputs, max(layers))
+        state, sizes = self.embed(inputs)
+        states = [state]
+        for layer in self.layers(max(layers)):
+            states.append(layer(states[-1], sizes))
         return list(torch.cat([states[n] for n in layers], 1).split(sizes)[: len(inputs)])

@@ -4,7 +4,6 @@ In 8-bit integers they are twice as quick on an ordinary processor, and more on 
 """
 
 from functools import cached_property
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -31,6 +30,10 @@ class ExactDense:
         """From [row, input] to [row, output]."""
         return functional.linear(rows.to(self._weight), self._weight, self._bias).float()
 
+    def backward(self, gradient: Tensor) -> Tensor:
+        """From the gradient [row, output] to that of the inputs."""
+        return (gradient.to(self._weight) @ self._weight).float()
+
 
 class RoundedDense:
     """A dense layer whose weights and inputs are rounded to bytes, in both directions.
@@ -49,28 +52,16 @@ class RoundedDense:
 
     def __call__(self, rows: Tensor) -> Tensor:
         """From [row, input] to [row, output]."""
-        return _RoundedProduct.apply(rows, self)
-
-    def outputs(self, rows: Tensor) -> Tensor:
         smoothed = torch.addcmul(self._shifts, rows, self._factors)
         return self._forward.times(smoothed, self._bias)
 
+    def backward(self, gradient: Tensor) -> Tensor:
+        """From the gradient [row, output] to that of the inputs, as if they were not rounded."""
+        return self._transposed.times(gradient)
+
     @cached_property
-    def transposed(self) -> "_ByteMatrix":
+    def _transposed(self) -> "_ByteMatrix":
         return _ByteMatrix(self._weight.T.clone(memory_format=torch.contiguous_format))
-
-
-class _RoundedProduct(torch.autograd.Function):
-    """The gradient is that of the layer as it was before rounding."""
-
-    @staticmethod
-    def forward(context: Any, rows: Tensor, layer: RoundedDense) -> Tensor:
-        context.layer = layer
-        return layer.outputs(rows)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return context.layer.transposed.times(gradient), None
 
 
 class _ByteMatrix:

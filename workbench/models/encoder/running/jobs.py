@@ -36,7 +36,7 @@ def _network(key: str, material: State | None) -> TunedNetwork:
         network = _networks.pop(key)
     elif material:
         encoder, labels = Encoder.restore(material["encoder"]), Labels.restore(material)
-        network = TunedNetwork(encoder, labels, material["weights"], shared=material["shared"])
+        network = TunedNetwork(encoder, labels, material["weights"])
     else:
         raise NotHeld
     _networks[key] = network

@@ -10,16 +10,16 @@ from torch import Generator, Tensor, nn
 from workbench.errors import WorkbenchError
 from workbench.models.arrays import Array
 from workbench.models.encoder.running import pieces
+from workbench.models.encoder.running.adapters import AdaptedLayer
 from workbench.models.encoder.running.bert import Bert
 from workbench.models.encoder.running.hardware import device
 from workbench.models.encoder.running.heads import ArcHead, CutHead, TagHead
-from workbench.models.encoder.running.layers import AdaptedLayer, Dropout
+from workbench.models.encoder.running.layers import Dropout
 from workbench.models.encoder.running.letters import LetterReader, letter_runs
 from workbench.models.encoder.running.transformer import Transformer
 from workbench.models.encoder.tuning.examples import Labels
 from workbench.models.encoder.vectors import Encoder
 
-MERGE = None
 _DROPOUT = 0.15
 _PIECES_PER_BATCH = 256
 
@@ -45,14 +45,12 @@ class TunedNetwork(nn.Module):
         labels: Labels,
         weights: Mapping[str, Array] | None = None,
         *,
-        shared: int,
         reads_letters: bool = False,
         seed: int = 0,
         masked: float = 0,
     ) -> None:
         """Without `weights` it starts afresh. Training hides the share `masked` of the pieces.
 
-        Its lowest `shared` layers stay as the frozen encoder has them.
         It reads letters if it is asked to, or if the `weights` are those of a network that did.
         """
         super().__init__()
@@ -64,11 +62,10 @@ class TunedNetwork(nn.Module):
                 f"{encoder.name}: only BERT, RoBERTa, XLM-R and CamemBERT models can be tuned. "
                 "The parser `encoder` can use this one as it is."
             )
-        self._bert, self._pieces, self._shared = transformer.model, transformer.pieces, shared
+        self._bert, self._pieces = transformer.model, transformer.pieces
         self.dropout = Dropout(_DROPOUT, self._random)
         self.adapted = nn.ModuleList(
-            AdaptedLayer(layer, self.dropout, self._random)
-            for layer in self._bert.layers(depth)[shared:]
+            AdaptedLayer(layer, self.dropout, self._random) for layer in self._bert.layers(depth)
         )
         self._layers = sorted(range(depth, 1, -2)) or [depth]
         size = len(self._layers), self._bert.width
@@ -128,11 +125,11 @@ class TunedNetwork(nn.Module):
 
         Each sentence has a row for its root, and then for each word the mean of its pieces.
         """
-        states, rows = self._encode(sentences, MERGE)
+        states, rows = self._encode(sentences)
         sizes = np.concatenate([[1, *each.alignment] for each in sentences])
         means = np.zeros((len(sizes), states.shape[1]), np.float32)
         words = np.repeat(np.arange(len(sizes)), sizes)
-        np.add.at(means, (words, np.concatenate(rows)), 1 / sizes[words])
+        means[words, np.concatenate(rows)] = 1 / sizes[words]
         is_root = np.concatenate([np.arange(len(s.alignment) + 1) == 0 for s in sentences])
         pooled = torch.from_numpy(means).to(states) @ states
         return pooled, torch.from_numpy(is_root).to(device())
@@ -171,7 +168,7 @@ class TunedNetwork(nn.Module):
             found.update({n: part.numpy() for n, part in zip(batch, parts, strict=True)})
         return [found[n] for n in range(len(texts))]
 
-    def _encode(self, sentences: Sequence[Spelt], merge=None) -> tuple[Tensor, list[Array]]:
+    def _encode(self, sentences: Sequence[Spelt]) -> tuple[Tensor, list[Array]]:
         """The states [layer, row, dimension], and each sentence's rows, its opening mark first."""
         inputs: list[list[int]] = []
         rows, size = [], 0
@@ -182,31 +179,9 @@ class TunedNetwork(nn.Module):
                 inputs.append(self._hidden(ids) if self.training else ids)
                 size += len(ids)
             rows.append(np.array(own))
-        if self.training:
-            state, sizes = self._bert.embed(inputs)
-            states = [self.dropout(state)]
-            for frozen in self._bert.layers(self._shared):
-                states.append(frozen(states[-1], sizes, dropout=self.dropout))
-        else:
-            states, sizes = self._bert.lower_states(inputs, self._shared)
-        for number, layer in enumerate(self.adapted, self._shared):
-            if number == merge:
-                begins = np.ones(size, bool)
-                for own, sentence in zip(rows, sentences, strict=True):
-                    inner = np.ones(len(own) - 1, bool)
-                    inner[np.cumsum(sentence.alignment) - sentence.alignment] = False
-                    begins[own[1:][inner]] = False
-                group = np.cumsum(begins) - 1
-                sizes = np.add.reduceat(begins, np.cumsum([0, *map(len, inputs)])[:-1]).tolist()
-                pool = np.zeros((sum(sizes) + -sum(sizes) % 8, len(states[-1])), np.float32)
-                pool[group, np.arange(size)] = 1 / np.bincount(group)[group]
-                size = sum(sizes)
-                sizes += [-size % 8] * bool(size % 8)
-                pool = torch.from_numpy(pool)
-                states = [
-                    pool @ s if n in self._layers or n == merge else s for n, s in enumerate(states)
-                ]
-                rows = [group[own] for own in rows]
+        state, sizes = self._bert.embed(inputs)
+        states = [self.dropout(state)]
+        for layer in self.adapted:
             states.append(layer(states[-1], sizes))
         return torch.stack([states[number][:size] for number in self._layers]), rows
 

@@ -27,9 +27,9 @@ _ADAM_RATE = 2e-3
 _WARM_UP = 0.08
 #: The lowest adapters finish learning after this share of the steps, and each higher layer's later,
 #: so that ever less of the gradient is needed (FreezeOut; Brock et al. 2017).
-_FIRST_FINISH = 0.3
-_RATE_POWER = 0.5
-_GRAFTED = 0.0
+_FIRST_FINISH = 0.4
+#: This share of the trees is read with one phrase swapped for another tree's.
+_GRAFTED = 0.6
 #: A text of so many pieces gets the passes that were asked for. Any other gets those passes times
 #: the ratio of the sizes to the power `_GROWTH`, but at most `_MOST_TIMES` as many.
 _USUAL_PIECES = 10_000
@@ -69,7 +69,7 @@ class Tuning:
             Encoder.restore(material["encoder"]),
             labels,
             _relabelled(Labels.restore(start), start["weights"], labels) if start else None,
-            **{name: material[name] for name in ("shared", "reads_letters", "seed", "masked")},
+            **{name: material[name] for name in ("reads_letters", "seed", "masked")},
         )
         self._sentences, self._raw = (
             [Tree(*each) for each in material["sentences"]],
@@ -160,13 +160,10 @@ class _Descent:
     def __init__(self, network: TunedNetwork, slower: int) -> None:
         self._parameters = list(network.parameters())
         finishes = np.linspace(1, _FIRST_FINISH, len(network.adapted))[::-1]
+        # A layer that has fewer steps takes longer ones, so that all move about as far.
         self._layers = [
-            (
-                layer,
-                Muon(list(layer.parameters()), _ADAPTER_RATE / slower / finish**_RATE_POWER),
-                finish,
-            )
-            for layer, finish in zip(network.adapted, finishes.tolist(), strict=True)
+            (layer, Muon(list(layer.parameters()), _ADAPTER_RATE / slower / end**0.5), end)
+            for layer, end in zip(network.adapted, finishes.tolist(), strict=True)
         ]
         cuts = network.cuts
         hidden = *network.arcs.matrices(), network.tags.hidden, cuts.narrow, cuts.hidden

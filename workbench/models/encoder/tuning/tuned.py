@@ -72,8 +72,6 @@ class TunedEncoder:
     #: Each tree that it learnt has two digests [tree, 2]: of its letters, and of all its cells.
     trees: Array
     votes: Votes
-    #: So many of the lowest layers have no adapters, and are those of the frozen encoder.
-    shared: int = 0
     #: It had so many trees when it was last tuned from the beginning.
     begun_with: int = 0
 
@@ -137,15 +135,12 @@ class TunedEncoder:
             "splits": self.splits,
             "trees": self.trees,
             "votes": self.votes._asdict(),
-            "shared": self.shared,
             "begun_with": self.begun_with,
         }
 
     @classmethod
     def restore(cls, state: State) -> Self:
         labels, encoder = Labels.restore(state), Encoder.restore(state["encoder"])
-        shared = int(state.get("shared", 0))
-        require(0 <= shared < max(encoder.layers))
         kept = state["weights"]
         weights = {name: stored(kept, name, np.float16, *kept[name].shape) for name in kept}
         require(len(weights["tags.output.bias"]) == len(labels.tags))
@@ -157,6 +152,5 @@ class TunedEncoder:
             splits=bool(state["splits"]),
             trees=stored(state, "trees", np.int64, None, 2),
             votes=Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
-            shared=shared,
             begun_with=int(state.get("begun_with", 0)),
         )
