@@ -55,7 +55,7 @@ def test_a_value_is_given_to_several_words_as_one_step(user):
 def test_the_keys_of_values_work_under_an_urdu_layout(user):
     user.state.select(6)
     user.press("F")
-    user.press_urdu("پ", 33)
+    user.press_in_layout("P", "پ")
     assert feature(user, 6, "Number") == "Plur"
 
 

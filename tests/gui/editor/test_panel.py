@@ -23,6 +23,18 @@ from workbench.treebank.doubt import least_sure
 from workbench.treebank.validation import Rules
 
 LEFT = Qt.MouseButton.LeftButton
+PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+#: The codes of some keys on X11 and on macOS. On Windows, a key's code is its capital letter.
+KEY_CODES = {
+    "C": (54, 8),
+    "L": (46, 37),
+    "O": (32, 31),
+    "P": (33, 35),
+    "Q": (24, 12),
+    "R": (27, 15),
+    "V": (55, 9),
+    "W": (25, 13),
+}
 POSTS = ["I really love this new phone .", "She reads a book .", "@ali آج بارش ہوئی 😂"]
 
 
@@ -66,9 +78,12 @@ class Linguist:
         self.qtbot.keyClicks(QApplication.focusWidget(), text)
         self.press("Return")
 
-    def press_urdu(self, letter, scan_code):
-        kind, plain = QEvent.Type.KeyPress, Qt.KeyboardModifier.NoModifier
-        event = QKeyEvent(kind, ord(letter), plain, scan_code, 0, 0, letter)
+    def press_in_layout(self, key, gives, modifiers=PLAIN, native_modifiers=0):
+        """Press the key that a US keyboard calls `key`, under a layout where it `gives` this."""
+        x11, mac = KEY_CODES[key]
+        virtual = mac if sys.platform == "darwin" else ord(key)
+        codes = x11, virtual, native_modifiers
+        event = QKeyEvent(QEvent.Type.KeyPress, ord(gives), modifiers, *codes, gives)
         QApplication.sendEvent(QApplication.focusWidget(), event)
 
     def at(self, word):
@@ -163,13 +178,52 @@ def test_arrows_follow_the_screen(by_hand):
     assert by_hand.at(2).x() < by_hand.at(1).x()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="these are X11's key codes")
 def test_keys_work_under_an_urdu_layout(user):
-    user.press_urdu("ر", 27)
-    for letter, scan_code in (("ط", 55), ("ہ", 32), ("چ", 54)):
-        user.press_urdu(letter, scan_code)
+    for key, gives in zip("RVOC", "رطہچ", strict=True):
+        user.press_in_layout(key, gives)
     user.press("Return")
     assert user.arc(1)[1] == "vocative"
+
+
+def test_a_letters_key_that_gives_punctuation_goes_by_its_place(by_hand):
+    by_hand.press_in_layout("W", "'")  # Hebrew
+    assert by_hand.stored().sentence.text.startswith("Ireally")
+    by_hand.press_in_layout("L", "/", SHIFT)  # Arabic
+    assert "language" in by_hand.panel.picker.title.text().lower()
+
+
+def test_shift_and_a_letter_is_kept_from_qts_shortcuts_and_runs_its_own_command(by_hand):
+    """Under a Hebrew layout, Qt would run the command of the plain letter."""
+    offer = QKeyEvent(QEvent.Type.ShortcutOverride, Qt.Key.Key_W, SHIFT, "W")
+    QApplication.sendEvent(by_hand.canvas, offer)
+    assert offer.isAccepted()
+    before = by_hand.canvas.shows("lines")
+    by_hand.press("Shift+W")
+    assert (by_hand.canvas.shows("lines"), by_hand.stored().status) == (not before, Status.RAW)
+
+
+def test_a_key_that_gives_punctuation_types_its_letter_in_a_relation_but_not_in_a_note(user):
+    picker = user.panel.picker
+    user.press("R")
+    user.press_in_layout("W", "'")
+    assert picker.line.text() == "w"
+    user.press("Escape")
+    user.press_in_layout("Q", "/")
+    user.press_in_layout("Q", "/")
+    user.press("Return")
+    assert user.stored().note == "/"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 hides AltGr from Qt")
+def test_a_mark_typed_with_alt_gr_is_that_mark(user):
+    user.press("R")
+    user.press_in_layout("Q", "@", native_modifiers=0x80)  # German
+    assert user.panel.picker.line.text() == "@"
+
+
+def test_a_word_is_deleted_without_a_delete_key(by_hand):
+    by_hand.press("Ctrl+Backspace")
+    assert by_hand.stored().sentence.text == "really love this new phone ."
 
 
 def test_accepting_goes_on_and_undo_comes_back(user):

@@ -213,7 +213,7 @@ class Picker(QFrame):
             QApplication.sendEvent(self.list, event)
         elif key.isdigit() and self._takes_row(int(key)):
             self._finish(self.shown[int(key) - 1].value)
-        elif key and not event.text().isascii() and self._has_latin_choices:
+        elif key and key != event.text().lower() and self._has_latin_choices:
             # The user need not leave an Urdu layout to type "nsubj".
             self.line.insert(key)
         else:

@@ -133,7 +133,8 @@ class Commands:
         add("Merge with the next word", self.noisy.merge_words, "M")
         add("Insert a word after…", partial(group.insert_word, before=False), "I")
         add("Insert a word before…", partial(group.insert_word, before=True), "B")
-        add("Delete the word", group.delete_words, "Delete")
+        # A Mac's own keyboard has no Delete key, so Command+Backspace does the same.
+        add("Delete the word", group.delete_words, ["Delete", "Ctrl+Backspace"])
         add("Add or remove the space after the word", group.toggle_space, "W")
         add("Make or remove a multiword token…", group.group, "Shift+G")
         menu.addSeparator()

@@ -125,7 +125,7 @@ class TreeCanvas(PagedView):
         self.viewport().update()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and self.hints:
+        if event.type() == QEvent.Type.ShortcutOverride and (self.hints or keys.is_capital(event)):
             event.accept()
             return True
         if event.type() == QEvent.Type.FocusOut and (self.hints or self.awaiting_head):
