@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -32,3 +34,9 @@ def test_the_window_shows_before_the_numerical_libraries_are_imported():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"numpy", "numba", "matplotlib"} & set(done.stdout.split())
+
+
+def test_the_version_is_the_checkouts_even_if_an_older_one_was_installed(run, monkeypatch):
+    monkeypatch.setattr("importlib.metadata.version", lambda name: "0.0.1")
+    declared = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    assert run("--version").out == f"Treebank Workbench {declared['project']['version']}\n"

@@ -64,9 +64,9 @@ for topic in _TOPICS:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from workbench.version import version
 
-        typer.echo(f"Treebank Workbench {version('treebank-workbench')}")
+        typer.echo(f"Treebank Workbench {version()}")
         raise typer.Exit
 
 

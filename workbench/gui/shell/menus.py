@@ -16,7 +16,7 @@ from workbench.gui.dialogs.commands import CommandPalette, Groups, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.dialogs.name import NameDialog
 from workbench.gui.panel import PANELS
-from workbench.gui.preferences import APPLICATION, Preferences
+from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
 from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.workspace import Workspace
@@ -227,14 +227,14 @@ class Menus:
         (self._window.findChild(Manual) or Manual(self._window)).open_page(page)
 
     def show_about(self) -> None:
-        from importlib.metadata import version
+        from workbench.version import version
 
         lines = [
             "Grow a few hundred dependency trees into a treebank.",
             "MIT licence. Uses Qt (LGPL) and Universal Dependencies' udtools (GPL).",
             f"Unexpected errors are logged in {failure.log_path()}.",
         ]
-        Notice(self._window, f"{NAME} {version(APPLICATION)}", lines).open()
+        Notice(self._window, f"{NAME} {version()}", lines).open()
 
     def _show_panel(self, name: str) -> None:
         self.session.show_panel(name)
