@@ -14,9 +14,8 @@ from workbench.treebank.io import conllu
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, trees):
+def run(tmp_path, monkeypatch, trees, own_home):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     entries = [Entry(0, tree.unparsed(), Split.POOL, Status.RAW) for tree in trees[:6]]
     entries += [Entry(0, tree, Split.TRAIN, Status.ACCEPTED) for tree in trees[6:16]]
     with Project.create(tmp_path / "p.treebank") as project:

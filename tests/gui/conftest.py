@@ -5,10 +5,12 @@ or if the session reports an error that the test did not take out of `errors`.
 """
 
 import gc
+import sys
 import threading
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -40,6 +42,13 @@ def pytest_runtest_protocol(item, nextitem):
         gc.collect()
         gc.enable()
     return result
+
+
+@pytest.fixture(scope="session", autouse=True)
+def system_font(qapp):
+    """Off the screen, Qt asks for a family that Windows lacks, and takes any font in its place."""
+    if sys.platform == "win32":
+        qapp.setFont(QFont(["Segoe UI", "Noto Sans"], 9))
 
 
 @pytest.fixture(autouse=True)

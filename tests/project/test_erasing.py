@@ -50,9 +50,7 @@ sys.exit(1)
 """
 
 
-@pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+pytestmark = pytest.mark.usefixtures("own_home")
 
 
 def readable(path):
@@ -225,7 +223,7 @@ def test_a_model_still_knows_a_sentence_whose_learnt_wording_was_erased(project,
 def test_the_next_sync_still_takes_an_erased_sentence_out_of_the_folder(project, tmp_path, trees):
     file = tmp_path / "folder" / "xx-ud-train.conllu"
     file.parent.mkdir()
-    file.write_text(conllu.dumps(trees[:3]) + SECRET + conllu.dumps(trees[3:6]))
+    file.write_bytes((conllu.dumps(trees[:3]) + SECRET + conllu.dumps(trees[3:6])).encode())
     sync(project, file.parent)
     project.commit("Delete", removed=[4])
     assert bin.erase(project, bin.contents(project)).in_folder == 1

@@ -189,8 +189,7 @@ def test_a_log_is_not_replayed_into_a_copy_from_before_it_began(path):
         assert project.get("note") is None
 
 
-def test_format_2_keeps_its_id_and_its_backups(second, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+def test_format_2_keeps_its_id_and_its_backups(second, own_home):
     before, id = second.read_bytes(), stamp_of(second).project
     earlier = archive.add(id, second, archive.copier(second))
     with Project.open(second) as project:
@@ -204,8 +203,7 @@ def test_format_2_keeps_its_id_and_its_backups(second, tmp_path, monkeypatch):
     assert backups.restore(earlier, second).read_bytes() == before
 
 
-def test_format_2_put_back_over_later_work_has_gone_back(second, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+def test_format_2_put_back_over_later_work_has_gone_back(second, own_home):
     before = second.read_bytes()
     with Project.open(second) as project:
         project.commit("Delete", removed=project.ids()[:1])

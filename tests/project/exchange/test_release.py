@@ -42,7 +42,7 @@ def tree(number, length=6, *comments):
 
 def contents(folder):
     return {
-        str(path.relative_to(folder)): path.read_bytes()
+        path.relative_to(folder).as_posix(): path.read_bytes()
         for path in folder.rglob("*")
         if path.is_file()
     }

@@ -10,6 +10,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
+from tests.systems import moves_open_files
 from workbench.files import atomic_write
 from workbench.project import backups
 from workbench.project.db.database import ProjectGone
@@ -64,6 +65,7 @@ def test_a_copy_of_an_open_project_has_every_edit(project, older, tmp_path):
     assert note_in(shutil.copy(project.path, tmp_path / "copy"), read_only=False) == "new"
 
 
+@moves_open_files
 def test_a_moved_project_is_followed_with_its_lock(project, older, tmp_path):
     first = project.path
     (tmp_path / "a").mkdir()
@@ -87,9 +89,9 @@ def bin_it(path, older):
 @pytest.mark.parametrize(
     "lose",
     [
-        lambda path, older: path.unlink(),
-        bin_it,
-        lambda path, older: older.replace(path),
+        pytest.param(lambda path, older: path.unlink(), marks=moves_open_files),
+        pytest.param(bin_it, marks=moves_open_files),
+        pytest.param(lambda path, older: older.replace(path), marks=moves_open_files),
         lambda path, older: shutil.copy(older, path),
         lambda path, older: path.write_bytes(b""),
     ],
@@ -110,12 +112,14 @@ def test_a_lost_file_stops_edits_and_the_work_can_be_saved(project, older, tmp_p
     assert theirs == (path.exists() and path.read_bytes())
 
 
+@moves_open_files
 def test_a_deleted_project_can_still_be_read_and_backed_up(project, older, trees):
     project.path.unlink()
     assert len(list(project.entries())) == len(trees)
     assert note_in(backups.restore(backups.back_up(project), project.path)) == "new"
 
 
+@moves_open_files
 def test_a_project_taken_out_of_the_bin_goes_on(project, older, tmp_path):
     path = project.path
     for note in ("first", "second"):
