@@ -5,6 +5,7 @@ import io
 import os
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 import webencodings
 
 from workbench.errors import Fault, FileFaults, WorkbenchError, WrongEncoding
+from workbench.in_use import cause_of, patiently, remove
 
 MAX_LINE = 100_000
 # A block is smaller than `MAX_LINE`, so only a line that spans blocks can be too long.
@@ -29,7 +31,7 @@ def cannot_be(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be {verb} ({error.strerror}).") from None
+        raise WorkbenchError(f"{path}: cannot be {verb} ({cause_of(error)}).") from None
 
 
 def read_lines(
@@ -153,17 +155,36 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 # is passed a directory descriptor, though the descriptor is not used.
                 os.link(f"/proc/self/fd/{file.fileno()}", draft, src_dir_fd=file.fileno())
         if target.exists():
+            # On Windows a draft with this mode could neither replace the file nor be deleted.
+            if sys.platform == "win32" and not os.access(target, os.W_OK):
+                raise WorkbenchError(f"{path}: cannot be written (it is read-only).")
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _put_in_place(draft, target)
         sync_folder(target.parent)
         for left in target.parent.glob(f"{prefix}*.part"):
             with suppress(OSError):
                 left.unlink()
     except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be written ({error.strerror}).") from None
+        raise WorkbenchError(f"{path}: cannot be written ({cause_of(error)}).") from None
     finally:
-        if draft.exists():
-            draft.unlink()
+        with suppress(OSError):
+            remove(draft)
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    """Replace `target`, unless the program that has it open changes it during the wait."""
+    dates_seen: set[int] = set()
+
+    def replace() -> None:
+        with suppress(FileNotFoundError):
+            dates_seen.add(target.stat().st_mtime_ns)
+        if len(dates_seen) > 1:
+            raise WorkbenchError(
+                f"{target} was changed by another program just now, and is left as it is."
+            )
+        draft.replace(target)
+
+    patiently(replace)
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:

@@ -29,6 +29,7 @@ from workbench.cli.commands import (
     text,
 )
 from workbench.errors import WorkbenchError, WrongEncoding
+from workbench.in_use import cause_of
 
 # The help is plain text, because importing rich would double the time that `--help` takes.
 app = typer.Typer(
@@ -116,7 +117,7 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         # The disk under stdout may be full, or a path may be in a folder that cannot be entered.
-        _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
+        _fail(f"{error.filename or 'Input or output'}: {cause_of(error)}.")
     finally:
         # Without this, Python would search every remaining object for cycles as it exits.
         gc.freeze()

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
+from workbench.in_use import remove
 from workbench.progress import SILENT, Progress
 from workbench.project import archive
 from workbench.project.archive import Backup, BlockSink, LastStep
@@ -142,7 +143,7 @@ def rewrite_all(
             set_aside(path)
         # An archive that was set aside as damaged may still hold the text, so it is deleted.
         for damaged in path.parent.glob(f"{path.name}.*"):
-            damaged.unlink()
+            remove(damaged)
             done["deleted"] += 1
     whole_copies.rewrite(listed, changed)
     return done["rewritten"], done["deleted"]
@@ -255,7 +256,7 @@ def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
             _check_rows(project)
             project_id, reached = project.database.id, _last_step(project)
     except database.DamagedProject:
-        output.unlink()
+        remove(output)
         raise database.DamagedProject(backup.path) from None
     # The note tells `gone_back` that the user chose this older copy. If it cannot be written, the
     # worst result is a needless warning.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
+from workbench.in_use import await_free
 from workbench.project.file.identity import belongs_to_project, is_project
 
 
@@ -28,6 +29,7 @@ def check_output(output: Path, *inputs: Path | None) -> None:
             raise WorkbenchError(f"{output}: cannot be written (its folder does not exist).")
         if not os.access(output.resolve().parent, os.W_OK):
             raise WorkbenchError(f"{output}: cannot be written (its folder is read-only).")
+        await_free(output)
 
 
 def _check_replaceable(output: Path, inputs: tuple[Path | None, ...]) -> None:

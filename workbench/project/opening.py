@@ -11,7 +11,7 @@ from workbench.progress import Progress
 from workbench.project import backups
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
 from workbench.project.file.identity import SUFFIX, is_project
-from workbench.project.file.lock import ProjectInUse
+from workbench.project.file.lock import NoLocks, ProjectInUse
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
 from workbench.treebank.io.formats import stream_trees
@@ -51,11 +51,11 @@ def open_project(path: Path, tell: Callable[[str], None], *, read_only: bool = F
 
 
 def open_writable_if_possible(path: Path, tell: Callable[[str], None]) -> Project:
-    """Open a project for writing, or only for reading if it is in use or write-protected."""
+    """Open a project for writing, or only for reading if it is in use or cannot be written."""
     may_write = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
     try:
         return open_project(path, tell, read_only=not may_write)
-    except ProjectInUse:
+    except (ProjectInUse, NoLocks):
         return open_project(path, tell, read_only=True)
 
 

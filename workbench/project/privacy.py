@@ -277,7 +277,7 @@ def _for_writing(project: Project) -> AbstractContextManager[Project | None]:
     if not project.database.read_only:
         return nullcontext(project)
     # Opening a project of an older format for writing would upgrade it, which reading never does.
-    if not project.database.is_old:
+    if not project.database.is_in_memory:
         with suppress(WorkbenchError):
             return Project.open(project.path)
     return nullcontext()

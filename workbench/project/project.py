@@ -11,6 +11,7 @@ from sqlite3 import Connection, OperationalError
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
+from workbench.in_use import remove
 from workbench.project import knowledge
 from workbench.project.db import database, journal, rows
 from workbench.project.entry import (
@@ -23,6 +24,7 @@ from workbench.project.entry import (
     Status,
     Version,
 )
+from workbench.project.file.lock import NoLocks
 from workbench.project.models import StoredModels
 from workbench.project.person import own_name
 from workbench.treebank.io import conllu
@@ -60,11 +62,15 @@ class Project:
     @classmethod
     def create(cls, path: Path) -> Self:
         database.create(path)
-        return cls(path, read_only=False)
+        try:
+            return cls(path, read_only=False)
+        except NoLocks:
+            remove(path)
+            raise
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
-        """Open a project. With `read_only`, it may be in use elsewhere or in a read-only folder."""
+        """Open a project. With `read_only`, it may be in use, write-protected or lack locks."""
         project = cls(path, read_only=read_only)
         try:
             project.check(_CHECKED_ON_OPENING)

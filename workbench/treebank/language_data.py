@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
+from workbench.in_use import move
 
 _FILES = [
     f"{name}.json"
@@ -42,9 +43,9 @@ def store(source: Path | None) -> None:
             if source:
                 _copy(source / "data" if (source / "data").is_dir() else source, new)
             if kept.exists():
-                kept.rename(Path(around, "old"))
+                move(kept, Path(around, "old"))
             if source:
-                new.rename(kept)
+                move(new, kept)
 
 
 def _copy(source: Path, target: Path) -> None:

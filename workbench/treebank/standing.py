@@ -11,6 +11,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be, read_lines, write_whole
+from workbench.in_use import remove
 from workbench.treebank import language_data
 
 WHERE = "github.com/UniversalDependencies/docs-automation"
@@ -40,7 +41,7 @@ def is_loaded() -> bool:
 
 def forget() -> None:
     with cannot_be("removed", _path()):
-        _path().unlink(missing_ok=True)
+        remove(_path())
 
 
 def records_in(folder: Path) -> Path | None:

@@ -61,6 +61,8 @@ _COPIES_WITHOUT_LOCK = 4
 #: Blocking writes while a file larger than this is read would be a delay that the user feels.
 _QUICK_COPY_BYTES = 30_000_000
 _SECONDS_TO_AWAIT_PAUSE = 60
+#: A file that cannot be locked is read up to this many times, until no write comes meanwhile.
+_READS_WITHOUT_LOCK = 5
 
 
 class NoSuchProject(WorkbenchError):
@@ -156,34 +158,38 @@ class Database:
             if not self.read_only:
                 file.own()
             mode = "rw" if writable else "ro"
-            with file.access(exclusive=writable):
-                # A file of format 1 may have edits in its write-ahead log, which its migration
-                # needs, so the log must not be set aside.
-                if format_in(file.read(0, HEADER_BYTES)) != 1:
-                    mode = _recover(file, mode)
-                old = 0 < format_in(file.read(0, HEADER_BYTES)) < FORMAT
-                if old and self.read_only:
-                    lasting_reader, stamp = opening.read(path)
-                    held.enter_context(closing(lasting_reader))
-                    found: tuple[Stamp, int] | None = stamp, 0
-                else:
-                    found = find_stamp(file.blocks())
-            if old and not self.read_only:
+            snapshot: tuple[sqlite3.Connection, Stamp] | None = None
+            if self.read_only and not file.can_lock():
+                snapshot = _read_unlocked(file, path)
+            else:
+                with file.access(exclusive=writable):
+                    # A file of format 1 may have edits in its write-ahead log, which its migration
+                    # needs, so the log must not be set aside.
+                    if format_in(file.read(0, HEADER_BYTES)) != 1:
+                        mode = _recover(file, mode)
+                    old = 0 < format_in(file.read(0, HEADER_BYTES)) < FORMAT
+                    if old and self.read_only:
+                        snapshot = opening.read(path)
+                    else:
+                        found = find_stamp(file.blocks())
+            if snapshot:
+                lasting_reader, found = held.enter_context(closing(snapshot[0])), (snapshot[1], 0)
+            elif old:
                 opening.replace(file)
                 self._open(path)
                 return
-            if not old:
+            else:
                 _verify(file, path)
                 lasting_reader = held.enter_context(closing(connect(path, "ro")))
             if not found:
                 raise DamagedProject(path)
-            #: This is true if a file of an older format was opened for reading only. The file is
-            #: then left alone, and queries go to a migrated copy in memory.
-            self.is_old = old
+            #: This is true if a file of an older format, or on a disk without locks, was opened for
+            #: reading only. The file is then left alone, and queries go to a copy in memory.
+            self.is_in_memory = snapshot is not None
             self.path, self._file, self._mode = path, file, mode
             #: This connection stays open, so that the file can still be read after it is deleted,
             #: when no new connection can be made. It is read-only, so it cannot replay a journal.
-            #: For an old file, it is the copy in memory.
+            #: If there is a copy in memory, it is that copy.
             self._lasting_reader = lasting_reader
             self._stamp, self._stamp_offset = found
             self._next_stamp = self._stamp
@@ -376,13 +382,13 @@ class Database:
                 yield self._writer
                 return
             self._check_open()
-            can_connect = not self.is_old and self._reconnect()
+            can_connect = not self.is_in_memory and self._reconnect()
             with ExitStack() as held:
                 if self.read_only or not can_connect:
                     # All threads share the one lock on the file, and the one lasting connection,
                     # so they must take turns when either is used.
                     held.enter_context(self._writing)
-                if self.read_only:
+                if self.read_only and not self.is_in_memory:
                     # Another process may be the writer, and must not commit during this read.
                     held.enter_context(self._file.access(exclusive=False))
                 yield held.enter_context(self._lend()) if can_connect else self._lasting_reader
@@ -436,7 +442,7 @@ class Database:
 
     def verify(self) -> None:
         """Check the file's structure, as on opening."""
-        if not self.is_old and self._reconnect():
+        if not self.is_in_memory and self._reconnect():
             with explained(self.path), suppress(DamagedProject):
                 _verify_unlocked(self._file.path, self.path)
                 return
@@ -466,7 +472,7 @@ class Database:
             return self.query("SELECT stamp FROM identity")
 
         with explained(self.path):
-            if self.is_old:
+            if self.is_in_memory:
                 with self._writing:
                     data = self._lasting_reader.serialize()
                 for number, start in enumerate(range(0, len(data), BLOCK_BYTES)):
@@ -503,6 +509,41 @@ def _recover(file: HeldFile, mode: str) -> str:
     journal = companion(path, "-journal")
     stray = recovery.is_hot(journal) and not recovery.belongs(journal, stamp_of(path))
     return AS_IT_IS if stray or companion(path, "-wal").exists() else mode
+
+
+def _read_unlocked(file: HeldFile, path: Path) -> tuple[sqlite3.Connection, Stamp]:
+    """Copy a project that cannot be locked into memory, and return the copy and its stamp.
+
+    A computer on which locks do work may be writing to it. So the copy counts only if no write was
+    under way before or after it, and none was made in between.
+    """
+    journal = companion(path, "-journal")
+
+    def is_half_written() -> bool:
+        return recovery.is_hot(journal) and recovery.belongs(journal, stamp_of(path))
+
+    def state() -> tuple[bytes, int]:
+        # SQLite counts its commits in the header. A write that was rolled back changes the date.
+        return file.read(0, HEADER_BYTES), path.stat().st_mtime_ns
+
+    for _ in range(_READS_WITHOUT_LOCK):
+        before = state()
+        if not is_half_written():
+            try:
+                copy, stamp = opening.read(path)
+            except (WorkbenchError, sqlite3.DatabaseError):
+                # A file that is read during a write can look damaged.
+                if not is_half_written() and state() == before:
+                    raise
+            else:
+                if not is_half_written() and state() == before:
+                    return copy, stamp
+                copy.close()
+        time.sleep(0.2)
+    raise WorkbenchError(
+        f"{path} is being written, or a write to it was cut short. Try again, or copy it to this "
+        "computer together with its -journal file."
+    )
 
 
 def _verify_unlocked(path: Path, name: Path) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write, cannot_be, opening
+from workbench.in_use import move
 from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.db.database import DamagedProject
@@ -205,7 +206,9 @@ def _working_project(path: Path) -> Project:
     except ProjectInUse:
         raise ProjectInUse(path) from None
     except DamagedProject:
-        aside = folder.rename(f"{folder} damaged {datetime.now():%Y-%m-%d %H.%M.%S}")
+        aside = Path(f"{folder} damaged {datetime.now():%Y-%m-%d %H.%M.%S}")
+        with cannot_be("moved", folder):
+            move(folder, aside)
         raise WorkbenchError(
             f"The working copy of {path}, with any unsaved edits, is damaged, and has been moved "
             f"to {aside}. The file itself is unharmed: open it again."

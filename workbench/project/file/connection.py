@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from workbench.errors import WorkbenchError
+from workbench.in_use import cause_of
 from workbench.project.file.identity import APPLICATION_ID, FORMAT
 from workbench.project.file.lock import PATIENCE
 
@@ -53,7 +54,7 @@ def explained(path: Path) -> Iterator[None]:
             raise WorkbenchError(f"{path}: {_CAUSES[code]}. Nothing was changed.") from None
         raise
     except OSError as error:
-        raise WorkbenchError(f"{error.filename or path}: {error.strerror}.") from None
+        raise WorkbenchError(f"{error.filename or path}: {cause_of(error)}.") from None
 
 
 def uri(path: PurePath) -> str:

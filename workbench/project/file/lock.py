@@ -17,14 +17,15 @@ from enum import Enum, auto
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.in_use import patiently
 from workbench.project.file.identity import BLOCK_BYTES
 
 #: A read waits this many seconds for a write to end, and a write as long for a read.
 PATIENCE = 60.0
-# Each of the three locks is taken on one byte, far past the end of any project. The one writer
-# holds `_OWNER` for as long as it has the project open. `_ACCESS` is held during a read or a write,
-# and `_QUEUE` while waiting for `_ACCESS`.
-_OWNER, _QUEUE, _ACCESS = range(2**40, 2**40 + 3)
+# Each lock is taken on one byte, far past the end of any project. The one writer holds `_OWNER` for
+# as long as it has the project open. `_ACCESS` is held during a read or a write, and `_QUEUE` while
+# waiting for `_ACCESS`. `_TRIAL` guards nothing: taking it shows whether the disk has locks.
+_OWNER, _QUEUE, _ACCESS, _TRIAL = range(2**40, 2**40 + 4)
 
 
 class _Hold(Enum):
@@ -37,9 +38,9 @@ if sys.platform == "win32":
     import msvcrt
 
     def _lock(descriptor: int, byte: int, hold: _Hold) -> None:
-        # On Windows, SQLite's own locks survive and keep reads and writes apart, so only `_OWNER`
-        # is needed.
-        if byte == _OWNER:
+        # On Windows, SQLite's own locks survive and keep reads and writes apart, so `_QUEUE` and
+        # `_ACCESS` are not needed.
+        if byte in (_OWNER, _TRIAL):
             os.lseek(descriptor, byte, os.SEEK_SET)
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
@@ -77,11 +78,21 @@ class ProjectInUse(WorkbenchError):
         )
 
 
+class NoLocks(WorkbenchError):
+    """The project is on a disk that cannot lock files, so it is never written there."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is on a disk or network share that cannot lock files, so two programs could "
+            "damage it at once. To work on a project, keep it in a folder on this computer."
+        )
+
+
 class HeldFile:
     def __init__(self, path: Path, *, writable: bool) -> None:
         #: This is where the file was last seen.
         self.path = path.resolve()
-        self._file = self.path.open("r+b" if writable else "rb", buffering=0)
+        self._file = patiently(lambda: self.path.open("r+b" if writable else "rb", buffering=0))
         self._status = os.fstat(self._file.fileno())
         self._seeking = threading.Lock()
 
@@ -89,8 +100,18 @@ class HeldFile:
         with self._seeking:
             self._file.close()
 
+    def can_lock(self) -> bool:
+        """Say whether the file's disk has locks. Some network shares do not."""
+        try:
+            self._take(_TRIAL, _Hold.SHARED, patience=0)
+        except OSError:
+            return False
+        return True
+
     def own(self) -> None:
         """Become the file's only writer, or raise `ProjectInUse` if it has one."""
+        if not self.can_lock():
+            raise NoLocks(self.path)
         # The path is checked too, because another writer may have just migrated the project, which
         # puts a new file in the place of the one that is open here.
         if not (self._take(_OWNER, _Hold.EXCLUSIVE, patience=0) and self._is_at(self.path)):

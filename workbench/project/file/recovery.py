@@ -10,6 +10,7 @@ import secrets
 from contextlib import closing, suppress
 from pathlib import Path
 
+from workbench.in_use import move
 from workbench.project.file.connection import connect
 from workbench.project.file.identity import Stamp, companion, stamp_of
 
@@ -22,7 +23,7 @@ def set_aside(log: Path) -> None:
 
     It is not deleted, since a journal's own project may have been renamed and still need it.
     """
-    log.rename(f"{log}.{secrets.token_hex(3)}{_ASIDE}")
+    move(log, Path(f"{log}.{secrets.token_hex(3)}{_ASIDE}"))
 
 
 def is_hot(journal: Path) -> bool:
@@ -52,7 +53,7 @@ def recover(path: Path) -> None:
             journal.unlink()
     for orphan in _orphans(journal.parent):
         if not journal.exists() and belongs(orphan, stamp_of(path)):
-            orphan.rename(journal)
+            move(orphan, journal)
     if is_hot(journal):
         # SQLite replays a hot journal as soon as anything is read.
         with closing(connect(path)) as db:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import sync_folder
+from workbench.in_use import patiently, remove
 from workbench.project import archive
 from workbench.project.db import migrations
 from workbench.project.db.migrations import format1
@@ -41,7 +42,7 @@ def replace(held: HeldFile) -> None:
     try:
         with format1.with_log(path) as logged:
             source = logged if logged and format1.is_own_log(path, logged) else path
-            draft.unlink(missing_ok=True)
+            remove(draft)
             with closing(connect(draft, "rwc")) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
                 stamp = _migrate(source, copy, path)
@@ -57,13 +58,13 @@ def replace(held: HeldFile) -> None:
         # Windows cannot replace a file that is open.
         if os.name == "nt":
             held.close()
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
         sync_folder(path.parent)
     finally:
-        draft.unlink(missing_ok=True)
+        remove(draft)
     held.close()
     for ending in ("-wal", "-shm", "-lock"):
-        companion(path, ending).unlink(missing_ok=True)
+        remove(companion(path, ending))
 
 
 def _migrate(source: Path, copy: sqlite3.Connection, path: Path) -> Stamp:

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from workbench.files import write_whole
+from workbench.in_use import remove
 from workbench.project.archive import Backup
 from workbench.project.file.identity import SUFFIX, path_id
 from workbench.project.home import home
@@ -48,6 +49,6 @@ def rewrite(backups: Iterable[Backup], change: Callable[[bytes], bytes | None]) 
     for backup in filter(is_one, backups):
         data = change(backup.path.read_bytes())
         if data is None:
-            backup.path.unlink()
+            remove(backup.path)
         else:
             write_whole(backup.path, [data])

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from workbench.files import atomic_write, cannot_be, read_lines
+from workbench.in_use import await_free, move, remove
 from workbench.project.exchange.release import metadata
 from workbench.project.home import folder_for, make_folder
 
@@ -66,7 +67,7 @@ def create(folder: Path, files: Mapping[str, bytes | None]) -> None:
         _replace(new, {name: data for name, data in files.items() if data is not None})
         if folder.exists():
             folder.rmdir()
-        new.rename(folder)
+        move(new, folder)
 
 
 def update(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
@@ -78,6 +79,10 @@ def update(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
     changed = {name: data for name, data in files.items() if data != old.get(name)}
     kept = None
     if replaced := [name for name in changed if name in old]:
+        # One file that is open elsewhere must not leave the release half updated.
+        for name in replaced:
+            with cannot_be("written", folder / name):
+                await_free(folder / name)
         kept = folder_for("releases", folder) / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"
         make_folder(kept)
         for name in replaced:
@@ -85,7 +90,7 @@ def update(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
     _replace(folder, {name: data for name, data in changed.items() if data is not None})
     for name, data in changed.items():
         if data is None:
-            (folder / name).unlink()
+            remove(folder / name)
     return kept
 
 

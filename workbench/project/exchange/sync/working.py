@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.in_use import remove
 from workbench.progress import SILENT, Progress
 from workbench.project.exchange.sync.folder import folder_of
 from workbench.project.exchange.sync.syncing import Synced, sync
@@ -29,7 +30,7 @@ def start(
         return project, sync(project, folder, progress, write, skip_faults, repair)
     except BaseException:
         project.close()
-        path.unlink()
+        remove(path)
         raise
 
 
@@ -71,7 +72,7 @@ def _own(folder: Path, progress: Progress, skip_faults: bool) -> Project:
             path = path.with_stem(f"{folder.name} {len(list(place.glob(f'*{SUFFIX}'))) + 1}")
         else:
             # The program was killed during this project's first sync, so it holds nothing.
-            path.unlink()
+            remove(path)
     project, report = start(path, folder, progress, write=False, skip_faults=skip_faults)
     project.put(_UNTOLD, report.notes)
     return project

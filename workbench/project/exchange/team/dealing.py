@@ -14,6 +14,7 @@ import regex
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
+from workbench.in_use import remove
 from workbench.project import privacy
 from workbench.project.db import journal
 from workbench.project.entry import OWN_SETS, UNFINISHED, Entry, Filter, Split, Status
@@ -168,7 +169,7 @@ def deal(
                 batches.record(project, name, sorted(ids))
     except BaseException:
         for path in paths:
-            path.unlink(missing_ok=True)
+            remove(path)
         raise
     notes = [
         f"{name} gets {counted(len(ids))}, in {path.name}."
