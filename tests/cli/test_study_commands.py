@@ -1,3 +1,4 @@
+import itertools
 import json
 import multiprocessing
 
@@ -23,7 +24,9 @@ def test_the_whole_grid_is_the_papers():
     assert len(grid.grid()) == 5 * 12 * 7
 
 
-def test_crossval_leaves_out_what_is_not_gold(trees, tmp_path):
+def test_crossval_leaves_out_what_is_not_gold(trees, tmp_path, monkeypatch):
+    # Windows' own clock is too coarse to time so few trees.
+    monkeypatch.setattr("time.thread_time", itertools.count().__next__)
     trees[0].set_comment("workbench_status", "automatic")
     trees[1].words[0].head, trees[1].words[1].head = 2, 1
     conllu.write(tmp_path / "trees.conllu", trees)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from PySide6.QtCore import Qt
 
+from tests.systems import moves_open_files
 from workbench.assets import asset
 from workbench.gui.corpus.exporting import ExportDialog
 from workbench.gui.corpus.importing import ImportDialog
@@ -173,6 +174,7 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     assert all(tree.is_tree and not gold.is_marked(tree) for tree in added)
 
 
+@moves_open_files
 def test_accepted_trees_are_in_a_copy_and_in_the_renamed_project(user, project, model, tmp_path):
     project.models.adopt(project.models.add(model, "Small", {}))
     three = project.ids(Filter(Split.POOL))[:3]

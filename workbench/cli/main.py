@@ -1,8 +1,10 @@
 """The `workbench` command runs the command that is named, or else opens the window."""
 
+import errno
 import gc
 import io
 import os
+import stat
 import sys
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -116,6 +118,8 @@ def main() -> None:
     except WorkbenchError as error:
         _fail(str(error))
     except OSError as error:
+        if _is_closed_windows_pipe(error):
+            _leave_quietly()
         # The disk under stdout may be full, or a path may be in a folder that cannot be entered.
         _fail(f"{error.filename or 'Input or output'}: {cause_of(error)}.")
     finally:
@@ -137,6 +141,20 @@ def _tune_for_throughput(command: str) -> None:
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             mallopt(top_pad, 64 << 20)
             mallopt(mmap_threshold, 32 << 20)
+
+
+def _is_closed_windows_pipe(error: OSError) -> bool:
+    """Say whether the output's reader has gone, as `head` does. Elsewhere typer sees to that."""
+    is_refused_write = error.errno == errno.EINVAL and not error.filename
+    if sys.platform != "win32" or not is_refused_write or not sys.stdout:
+        return False
+    return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+
+
+def _leave_quietly() -> NoReturn:
+    # Python would try the pipe again at its exit, and report the failure.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(1)
 
 
 def _fail(message: str) -> NoReturn:

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.systems import moves_open_files
 from workbench.assets import asset
 from workbench.gui.corpus.importing import ImportDialog
 from workbench.project import backups
@@ -23,13 +24,14 @@ def plain(new_window, settle, tmp_path):
     return window
 
 
+@moves_open_files
 def test_the_window_follows_a_renamed_project(window, qtbot, tmp_path):
     renamed = window.files.path.rename(tmp_path / "نیا.treebank")
     qtbot.waitUntil(lambda: "نیا" in window.windowTitle())
     assert window.files.path == window.preferences.recent[0] == renamed
 
 
-@pytest.mark.parametrize("overwritten", [False, True])
+@pytest.mark.parametrize("overwritten", [pytest.param(False, marks=moves_open_files), True])
 def test_a_lost_project_is_noticed_and_saved(window, qtbot, answer, pick, tmp_path, overwritten):
     path = window.files.path
     older = path.read_bytes()
@@ -45,6 +47,7 @@ def test_a_lost_project_is_noticed_and_saved(window, qtbot, answer, pick, tmp_pa
         assert project.ids()[0] == 3
 
 
+@moves_open_files
 def test_closing_a_lost_project_asks_again(window, qtbot, answer):
     asked = answer("Cancel")
     window.files.path.unlink()
