@@ -293,7 +293,12 @@ class History:
             self.check_score(self.model, found.systems[0].evaluation.gold.sentences)
 
     def rename(self):
-        path = self.project.path.rename(self.new_path("treebank"))
+        path = self.new_path("treebank")
+        if sys.platform == "win32":  # There, only a closed project can be renamed.
+            self.project.close()
+            self.project = Project.open(self.project.path.rename(path))
+        else:
+            self.project.path.rename(path)
         self.edit()
         assert self.project.ids() and self.project.path == path
 

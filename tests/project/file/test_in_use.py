@@ -14,7 +14,7 @@ from tests.project.exchange.sync.users import TRAIN, User, trees
 from tests.project.exchange.test_release import POSTS, UPDATE, contents, tree
 from tests.systems import only_on_windows
 from workbench.errors import WorkbenchError
-from workbench.files import write_whole
+from workbench.files import read_lines, write_whole
 from workbench.progress import SILENT
 from workbench.project.entry import Split
 from workbench.project.exchange.document import Document
@@ -68,6 +68,16 @@ def test_a_file_that_stays_open_is_left_whole(file):
     with file.open("rb"), pytest.raises(WorkbenchError, match=CLOSE_IT):
         write_whole(file, [b"new"])
     assert contents(file.parent) == before
+
+
+def test_a_file_that_cannot_even_be_read_is_said_to_be_open(file):
+    import _winapi
+
+    # Word opens a document like this, and shares it with nobody.
+    word = _winapi.CreateFile(str(file), _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0)
+    with pytest.raises(WorkbenchError, match=f"cannot be read .{CLOSE_IT}"):
+        list(read_lines(file))
+    _winapi.CloseHandle(word)
 
 
 def test_a_read_only_file_is_not_said_to_be_open(file):
