@@ -351,7 +351,9 @@ def check_glosses(sentence):
                 assert set(letters) <= set(misc.get(f"{key}ToRedo", "").lower())
 
 
-def test_coreference_constructions_and_glosses_follow_or_are_left_to_redo():
+def test_coreference_constructions_and_glosses_follow_or_are_left_to_redo(monkeypatch):
+    # udapi sweeps all of memory after each reading, which can make this test take minutes.
+    monkeypatch.setattr("udapi.core.basereader.gc.collect", lambda: 0)
     rng, made = random.Random(1), Counter()
     validator = Validator(output=None)
     assert validate(annotated()) == []
