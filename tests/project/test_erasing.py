@@ -229,7 +229,7 @@ def test_the_next_sync_still_takes_an_erased_sentence_out_of_the_folder(project,
     assert bin.erase(project, bin.contents(project)).in_folder == 1
     assert not found(project)
     sync(project, file.parent)
-    assert file.read_text() == conllu.dumps(trees[:6])
+    assert file.read_text(encoding="utf-8") == conllu.dumps(trees[:6])
     assert not found(project)
 
 
