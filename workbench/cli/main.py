@@ -1,8 +1,10 @@
 """The `workbench` command runs the command that is named, or else opens the window."""
 
+import errno
 import gc
 import io
 import os
+import stat
 import sys
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -31,6 +33,7 @@ from workbench.cli.commands import (
 )
 from workbench.cli.common import say
 from workbench.errors import WorkbenchError, WrongEncoding
+from workbench.in_use import cause_of
 from workbench.models.encoder import process
 
 # The help is plain text, because importing rich would double the time that `--help` takes.
@@ -68,9 +71,9 @@ for topic in _TOPICS:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from workbench.version import version
 
-        typer.echo(f"Treebank Workbench {version('treebank-workbench')}")
+        typer.echo(f"Treebank Workbench {version()}")
         raise typer.Exit
 
 
@@ -120,8 +123,10 @@ def main() -> None:
     except WorkbenchError as error:
         _fail(str(error))
     except OSError as error:
+        if _is_closed_windows_pipe(error):
+            _leave_quietly()
         # The disk under stdout may be full, or a path may be in a folder that cannot be entered.
-        _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
+        _fail(f"{error.filename or 'Input or output'}: {cause_of(error)}.")
     finally:
         # Without this, Python would search every remaining object for cycles as it exits.
         gc.freeze()
@@ -141,6 +146,20 @@ def _tune_for_throughput(command: str) -> None:
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             mallopt(top_pad, 64 << 20)
             mallopt(mmap_threshold, 32 << 20)
+
+
+def _is_closed_windows_pipe(error: OSError) -> bool:
+    """Say whether the output's reader has gone, as `head` does. Elsewhere typer sees to that."""
+    is_refused_write = error.errno == errno.EINVAL and not error.filename
+    if sys.platform != "win32" or not is_refused_write or not sys.stdout:
+        return False
+    return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+
+
+def _leave_quietly() -> NoReturn:
+    # Python would try the pipe again at its exit, and report the failure.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(1)
 
 
 def _fail(message: str) -> NoReturn:
