@@ -31,7 +31,7 @@ def fetched(monkeypatch, tmp_path):
 
     monkeypatch.setattr(extras, "is_installed", done.__contains__)
     monkeypatch.setattr(extras, "install", install)
-    monkeypatch.setattr(extras, "_has_gpu", lambda: False)
+    monkeypatch.setattr(extras.torch_builds, "can_use_cuda", lambda: False)
     monkeypatch.setattr(files, "locate", locate)
     monkeypatch.setattr(files, "download_size", lambda name: 700_000_000)
     monkeypatch.setattr(files, "download", lambda name, progress: done.append(name))
@@ -136,10 +136,10 @@ def test_a_failure_is_reported_and_can_be_tried_again(show, answer, monkeypatch,
     assert str(errors.pop()) == "No connection."
 
 
-def test_the_bundle_offers_no_installing(show, monkeypatch):
-    monkeypatch.setattr(sys, "frozen", True, raising=False)
+def test_a_computer_without_a_pytorch_is_offered_no_installing(show, monkeypatch):
+    monkeypatch.setattr(extras, "obstacle", lambda *_: "PyTorch needs macOS 14.")
     _panel, view = show("best")
-    assert "bundle cannot" in view.form.encoder.message.text()
+    assert "needs macOS 14" in view.form.encoder.message.text()
     assert not view.form.encoder.download.isVisible()
 
 
