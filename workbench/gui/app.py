@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.interrupts import leaving_at_once
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
+    from workbench.gui.shell.application import Application
 
 _PACKAGES = (
     "libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 "
@@ -32,6 +32,8 @@ def run(path: Path | None) -> int:
     signal.signal(signal.SIGINT, lambda *_: window.jobs.post(window.close))
     window.show()
     window.begin(path)
+    application.project_requested.connect(window.files.open)
+    window.menus.renew_double_click()
     status = application.exec()
     if threading.active_count() > 1:
         # The project is closed. A thread may still be compiling, which cannot be interrupted,
@@ -40,11 +42,12 @@ def run(path: Path | None) -> int:
     return status
 
 
-def start_qt() -> "QApplication":
+def start_qt() -> "Application":
     """Make the application. Where Qt would abort, say what is missing instead."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-        from PySide6.QtWidgets import QApplication
+
+        from workbench.gui.shell.application import Application
     except ImportError as error:
         raise WorkbenchError(_cannot_start(str(error))) from None
 
@@ -59,7 +62,7 @@ def start_qt() -> "QApplication":
             os._exit(1)  # Qt aborts as soon as this returns.
 
     qInstallMessageHandler(listen)
-    application = QApplication(["treebank-workbench"])
+    application = Application(["treebank-workbench"])
     qInstallMessageHandler(None)
     application.setApplicationDisplayName("Treebank Workbench")
     application.setDesktopFileName("treebank-workbench")

@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from workbench.extras import bundle
 from workbench.gui.corpus import importing
 from workbench.gui.dialogs import failure
 from workbench.gui.dialogs.base import Notice
@@ -18,6 +19,7 @@ from workbench.gui.dialogs.name import NameDialog
 from workbench.gui.panel import PANELS
 from workbench.gui.preferences import APPLICATION, Preferences
 from workbench.gui.session import Session
+from workbench.gui.shell import association
 from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.workspace import Workspace
 from workbench.gui.widgets import action, pick_file
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 NAME = "Treebank Workbench"
 _FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
+_DOUBLE_CLICK = "double click"
 Key = QKeySequence.StandardKey
 
 _THEMES = {"system": "Theme of the system", "light": "Light theme", "dark": "Dark theme"}
@@ -195,6 +198,37 @@ class Menus:
         text = "The trees that you accept from now on are credited to this name, in every project."
         NameDialog(self._window, "Your name", text, [own_name()], take).open()
 
+    def renew_double_click(self) -> None:
+        """Point a double click at this copy of the workbench, which may be new or have moved."""
+        if self.double_click.isChecked():
+            # She did not ask just now, so a failure is not worth interrupting her for.
+            self._register(True, on_error=lambda _: None)
+
+    def _switch_double_click(self) -> None:
+        wanted = self.double_click.isChecked()
+
+        def failed(error: Exception) -> None:
+            self.double_click.setChecked(not wanted)
+            self._files.jobs.failed.emit(error)
+
+        self._register(wanted, lambda _: self._preferences.put(_DOUBLE_CLICK, wanted), failed)
+
+    def _register(
+        self,
+        wanted: bool,
+        on_done: Callable[[None], object] | None = None,
+        on_error: Callable[[Exception], object] | None = None,
+    ) -> None:
+        self.double_click.setEnabled(False)
+        job = self._files.jobs.start(
+            "Setting how projects open",
+            lambda _: association.set_registered(wanted),
+            on_done,
+            on_error,
+            quiet=True,
+        )
+        job.finished.connect(lambda: self.double_click.setEnabled(True))
+
     def find_sentence(self) -> None:
         assert self.workspace
         self.session.show_panel("corpus")
@@ -292,6 +326,10 @@ class Menus:
             add("&Language, tags and relations…", self.edit_rules),
         ]
         add("Your &name…", self.ask_name)
+        self.double_click = add("Open projects on a &double click", self._switch_double_click)
+        self.double_click.setCheckable(True)
+        self.double_click.setChecked(self._preferences.get(_DOUBLE_CLICK, bundle.is_running()))
+        self.double_click.setVisible(association.CAN_REGISTER)
 
     def _view(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
