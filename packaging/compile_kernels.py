@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from numba.core.dispatcher import Dispatcher
 
@@ -41,7 +42,8 @@ def left_out() -> list[str]:
         for module in modules
         for name, value in vars(module).items()
         if isinstance(value, Dispatcher) and value.__module__ == module.__name__
-        if value.stats.cache_path and not value.signatures
+        # The cache is asked, since a kernel that only kernels call is not loaded from it.
+        if value.stats.cache_path and not any(Path(value.stats.cache_path).glob(f"*.{name}-*.nbi"))
     ]
 
 

@@ -251,6 +251,7 @@ def test_a_computer_without_a_pytorch_is_told_beforehand(
         ("ERROR: No matching distribution found for torch", "No version was found"),
         ("ERROR: OSError: [Errno 28] No space left on device", "disk is full"),
         ("error: externally-managed-environment", "may not change"),
+        ("ERROR: Exception:\nTraceback\nKeyError: 7", "KeyError: 7"),
         ("Something new", "Something new"),
     ],
 )

@@ -110,7 +110,8 @@ class Installer:
 def _failure(printed: str) -> WorkbenchError:
     """Return the error that says what an installer's output means for the user."""
     lines = [line.strip() for line in printed.splitlines() if line.strip()]
-    errors = [line for line in lines if line.lower().startswith("error")] or lines
+    # If pip itself crashes, it says only "ERROR: Exception:", and the cause comes last.
+    errors = [line for line in lines if re.match("(?i)error(?!: exception:$)", line)] or lines
     causes = (cause for pattern, cause in _CAUSES.items() if re.search(pattern, printed))
     detail = errors and f"({errors[-1][:300]})"
     parts = "The libraries could not be installed.", next(causes, ""), detail or ""
