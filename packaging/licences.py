@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable
 from importlib.metadata import Distribution, distributions
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from contents import CHECKOUT, PROJECT, QT, name_of
@@ -55,17 +55,18 @@ def _parts_of(files: set[Path]) -> list[Part]:
 def _pypi(files: set[Path]) -> dict[Path, Part]:
     owners = {}
     for library in distributions():
-        located = {Path(str(file.locate())).resolve(): str(file) for file in library.files or ()}
-        if name_of(library) != PROJECT["project"]["name"] and (taken := files & located.keys()):
-            own = [
-                path
-                for path, name in located.items()
-                if _LICENCE_NAME.search(name) and path.suffix not in (".py", ".pyc")
-            ]
-            kept = _kept("Qt" if name_of(library) in QT else name_of(library))
+        name, home = name_of(library), Path(str(library.locate_file(""))).resolve()
+        listed = library.files or []
+        if name != PROJECT["project"]["name"] and (taken := files & {home / f for f in listed}):
+            own = [home / file for file in listed if _is_licence(file)]
+            kept = _kept("Qt" if name in QT else name)
             about = f"{library.version}, from PyPI; {_terms_of(library)}"
-            owners |= dict.fromkeys(taken, Part(name_of(library), about, (*own, *kept)))
+            owners |= dict.fromkeys(taken, Part(name, about, (*own, *kept)))
     return owners
+
+
+def _is_licence(file: PurePath) -> bool:
+    return bool(_LICENCE_NAME.search(str(file))) and file.suffix not in (".py", ".pyc")
 
 
 def _terms_of(library: Distribution) -> str:
