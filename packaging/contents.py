@@ -1,9 +1,10 @@
-"""Which modules go into the bundle.
+"""What goes into the bundle.
 
-PyInstaller would take only those that the workbench imports. But the libraries that the bundle
-adds later import others, of Python's and of numpy's, so both are taken whole.
+PyInstaller would take only the modules that the workbench imports. But the libraries that are
+added later import others, so Python's and every bundled library's are taken whole.
 """
 
+import os
 import pkgutil
 import re
 import sys
@@ -23,6 +24,7 @@ PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"
 QT = ("pyside6-essentials", "shiboken6")
 #: A module that is imported by `import_module` may have hyphens, as rich's tables of letters do.
 _NAME = re.compile(r"[\w-]+")
+_CPP_RUNTIME = re.compile(r"(msvcp|vcruntime)140(_(\d|atomic_wait|threads))?\.dll", re.IGNORECASE)
 _TESTS = {"test", "tests", "conftest"}
 _UNWANTED_STANDARD = {
     *("tkinter", "_tkinter", "turtle", "turtledemo", "idlelib"),
@@ -64,13 +66,27 @@ def left_out() -> list[str]:
     taken = {module.partition(".")[0] for module in modules()} | {"PySide6", "shiboken6"}
     files = [file for library in distributions() for file in library.files or ()]
     installed = {module.partition(".")[0] for module in _module_names(files)}
-    return sorted((installed - taken) | _UNWANTED_STANDARD)
+    return sorted((installed - taken) | (_UNWANTED_STANDARD & sys.stdlib_module_names))
 
 
 def assets() -> list[tuple[str, str]]:
     """Return the folders that the wheel has beside the code, each with its place in the bundle."""
     places = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
     return [(str(CHECKOUT / folder), place) for folder, place in places.items()]
+
+
+def cpp_runtime() -> list[tuple[str, str]]:
+    """Return Microsoft's C++ runtime, on Windows, each file with its place in the bundle.
+
+    PyTorch needs more of it than the bundle does, and only an administrator could install it.
+    """
+    if sys.platform != "win32":
+        return []
+    for folder in (Path(sys.base_prefix), Path(os.environ["SYSTEMROOT"], "System32")):
+        if (folder / "msvcp140_atomic_wait.dll").exists():
+            files = filter(_CPP_RUNTIME.fullmatch, (file.name for file in folder.iterdir()))
+            return [(str(folder / name), ".") for name in files]
+    sys.exit("Install Microsoft's Visual C++ Redistributable, part of which the bundle carries.")
 
 
 def _standard_modules() -> Iterator[str]:

@@ -20,6 +20,7 @@ analysis = Analysis(
     pathex=[str(contents.CHECKOUT)],
     hiddenimports=contents.modules(),
     excludes=contents.left_out(),
+    binaries=contents.cpp_runtime(),
     datas=[
         (str(BUILD / "kernels"), "kernels"),
         (str(Path(SPECPATH, "NOTICE.txt")), "."),
