@@ -1,5 +1,9 @@
 import os
+import socket
+import threading
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,7 +23,62 @@ def own_user_folders(tmp_path_factory):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         borrowed = tmp_path_factory.mktemp("borrowed")
         patch.setattr("workbench.learning.borrowing.cache_folder", lambda: borrowed)
+        # This is no address, so a test that has started no mirror can reach none.
+        patch.setenv("WORKBENCH_UD_MIRROR", "nowhere")
         yield
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A catalogue of the samples' trees, and a host on loopback that serves them."""
+    from tests.mirror import Mirror
+
+    downloads = tmp_path / "downloads"
+    monkeypatch.setattr(
+        "workbench.learning.catalogue.downloading.downloads_folder", lambda: downloads
+    )
+    with Mirror(tmp_path) as server:
+        server.lend_samples()
+        for name, value in (server.environment | {"no_proxy": "*"}).items():
+            monkeypatch.setenv(name, value)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.flowing.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def unplugged(monkeypatch):
+    """Within `with unplugged():` the mirror's address is a port of ours that takes no calls."""
+
+    @contextmanager
+    def unplug():
+        with socket.socket() as deaf, monkeypatch.context() as patch:
+            deaf.bind(("127.0.0.1", 0))
+            patch.setenv("WORKBENCH_UD_MIRROR", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+            yield
+
+    return unplug
+
+
+@pytest.fixture
+def encoder_download(monkeypatch):
+    """The encoder is missing, and fetching it only counts `calls` and raises any `error`."""
+    from workbench.models.encoder import files
+
+    download = SimpleNamespace(calls=0, error=None, may_end=threading.Event())
+    download.may_end.set()
+
+    def fetch(name, progress):
+        download.calls += 1
+        while not download.may_end.wait(0.01):
+            progress.step(0.5)
+        if download.error:
+            raise download.error
+
+    monkeypatch.setattr(files, "readiness", lambda *_: files.Readiness.MISSING)
+    monkeypatch.setattr(files, "fetch", fetch)
+    return download
 
 
 @pytest.fixture(scope="session")
