@@ -214,7 +214,7 @@ def _begun(project: Project) -> _Try:
 
 
 def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
-    models, old_id = project.models, old and old.id
+    models, old_id = project.models, old.id if old else None
     recipe = old.recipe if old else project_recipe(project)
     stands_in = _has_stand_in(project) or (old is None and recipe.reads_encoder)
     if stands_in and old is None:

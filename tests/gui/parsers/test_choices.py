@@ -21,7 +21,7 @@ def fetched(monkeypatch, tmp_path):
     done = []
 
     def locate(name):
-        files._require_installed()
+        files.require_installed()
         if name not in done:
             raise WorkbenchError("Not here.")
         return tmp_path

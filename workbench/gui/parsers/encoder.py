@@ -66,9 +66,10 @@ class EncoderCard(QWidget):
     def _refresh(self) -> None:
         name = self._name
 
-        def look(_: Progress) -> tuple[Readiness, str]:
+        def look(_: Progress) -> tuple[Readiness, int, str]:
             readiness = files.readiness(name)
-            return readiness, cache.describe_cache() if readiness is Readiness.READY else ""
+            cached = cache.describe_cache() if readiness is Readiness.READY else ""
+            return readiness, files.usual_size(readiness), cached
 
         if self.task.job:
             self._looking.cancel()
@@ -78,10 +79,10 @@ class EncoderCard(QWidget):
             # Even an offline look imports the hub's library, which would stall the window.
             self._looking.request(look, lambda found: self._found(*found))
 
-    def _found(self, readiness: Readiness, cached: str) -> None:
+    def _found(self, readiness: Readiness, to_download: int, cached: str) -> None:
         self.readiness = readiness
         is_default = self._name == files.DEFAULT_ENCODER
-        size = f" of {sized(files.usual_size(readiness))}" if is_default else ""
+        size = f" of {sized(to_download)}" if is_default else ""
         needs = f"It needs one download{size}, and then works offline."
         if readiness is Readiness.READY:
             self._show(f"{self._name} is ready. {cached}", self.gpu, self.choose, self.clear)

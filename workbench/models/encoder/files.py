@@ -1,7 +1,6 @@
 """Finding and downloading a pretrained encoder. Nothing goes online unless the user asks."""
 
 import enum
-import sys
 import threading
 from pathlib import Path
 
@@ -56,7 +55,7 @@ def offer(name: str) -> str:
     else:
         libraries = f"PyTorch and transformers (about {sized(extras.download_size())})"
         size = f" ({sized(_DEFAULT_BYTES)})" if name == DEFAULT_ENCODER else ""
-        steps = f"This installs {libraries} into {sys.prefix}"
+        steps = f"This installs {libraries} into {extras.destination()}"
         if not Path(name).expanduser().is_dir():
             steps += f", then downloads {name}{size} from huggingface.co"
         steps += "."

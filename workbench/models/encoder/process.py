@@ -134,7 +134,7 @@ def stop() -> None:
     _dispatcher.stops.clear()
 
 
-class _Worker:
+class _Process:
     """One life of the process. It ends by itself when the workbench does, as its input closes."""
 
     def __init__(self) -> None:
@@ -186,7 +186,7 @@ class _Dispatcher:
     """Its one thread is the only one that starts, asks and ends the process."""
 
     def __init__(self) -> None:
-        self.worker: _Worker | None = None
+        self.worker: _Process | None = None
         self.gpu_failed = False
         self.tell: Tell = lambda _: None
         #: These are the times at which the process stopped on the processor.
@@ -233,9 +233,9 @@ class _Dispatcher:
             except _Stopped as stopped:
                 self._recover(str(stopped))
 
-    def _started(self) -> _Worker:
+    def _started(self) -> _Process:
         if self.worker is None:
-            self.worker = worker = _Worker()
+            self.worker = worker = _Process()
             if gpu.is_allowed() and not self.gpu_failed and worker.run("has_gpu", None, {}):
                 worker.is_on_gpu = True
                 worker.run("use_gpu", None, {})

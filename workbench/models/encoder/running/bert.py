@@ -77,7 +77,7 @@ class Weights:
         return lambda rows: functional.layer_norm(rows, scale.shape, scale, shift, self._epsilon)
 
 
-class Layer:
+class BertLayer:
     def __init__(self, weights: Weights, config: Mapping[str, Any], number: int) -> None:
         self.name = f"encoder.layer.{number}"
         width, inner = weights.width, config["intermediate_size"]
@@ -142,7 +142,7 @@ class Bert:
         self._norm = weights.norm("embeddings")
         # RoBERTa's positions begin after that of its padding.
         self._first = 0 if config["model_type"] == "bert" else config.get("pad_token_id", 1) + 1
-        self._layers: list[Layer] = []
+        self._layers: list[BertLayer] = []
         self._sample = None
         if rounded and multiplies_bytes():
             # A tokenizer lists its commoner pieces first.
@@ -151,10 +151,10 @@ class Bert:
             self._sample = self.embed([pieces.framed(ids[: pieces.window]) for ids in drawn])
 
     @torch.inference_mode(False)
-    def layers(self, depth: int) -> list[Layer]:
+    def layers(self, depth: int) -> list[BertLayer]:
         """The first `depth` layers."""
         while len(self._layers) < depth:
-            layer = Layer(self._weights, self._config, len(self._layers))
+            layer = BertLayer(self._weights, self._config, len(self._layers))
             if self._sample:
                 self._sample = layer.round(*self._sample), self._sample[1]
             else:

@@ -78,7 +78,7 @@ class _ByteMatrix:
         scales = _peaks(rows) / _LARGEST_INPUT
         rounded = torch.addcmul(_OFFSET, rows, 1 / scales).to(torch.uint8)
         weight = self._packed, self._scales, self._zeros
-        as_floats = 1.0, 0, torch.float32, "none", [], ""
+        as_floats: tuple[object, ...] = 1.0, 0, torch.float32, "none", [], ""
         product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, _ZERO, *weight, None, *as_floats)
         if bias is None:
             return product.mul_(scales)
