@@ -10,7 +10,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from workbench.models.arrays import Array, State
-from workbench.models.encoder.running.grafting import Grafts, Tree
 from workbench.models.encoder.running.hardware import device
 from workbench.models.encoder.running.muon import Muon
 from workbench.models.encoder.running.network import Spelt, TunedNetwork, batches
@@ -28,8 +27,6 @@ _WARM_UP = 0.08
 #: The lowest adapters finish learning after this share of the steps, and each higher layer's later,
 #: so that ever less of the gradient is needed (FreezeOut; Brock et al. 2017).
 _FIRST_FINISH = 0.4
-#: This share of the trees is read with one phrase swapped for another tree's.
-_GRAFTED = 0.6
 #: A text of so many pieces gets the passes that were asked for. Any other gets those passes times
 #: the ratio of the sizes to the power `_GROWTH`, but at most `_MOST_TIMES` as many.
 _USUAL_PIECES = 10_000
@@ -71,11 +68,7 @@ class Tuning:
             _relabelled(Labels.restore(start), start["weights"], labels) if start else None,
             **{name: material[name] for name in ("reads_letters", "seed", "masked")},
         )
-        self._sentences, self._raw = (
-            [Tree(*each) for each in material["sentences"]],
-            material["raw"],
-        )
-        self._grafts = Grafts(self._sentences, 2 + list(labels.columns).index(UPOS))
+        self._sentences, self._raw = material["sentences"], material["raw"]
         self._words = network.spell_words([forms for forms, _, _ in self._sentences])
         self._texts = network.spell_texts([text for text, _ in self._raw])
         columns = [_COLUMNS.get(name, _FEATURE) for name in labels.columns]
@@ -134,14 +127,7 @@ class Tuning:
         return list(batches(spelt, order[: int(np.ceil(share * len(order)))]))
 
     def _word_loss(self, batch: list[int]) -> Tensor:
-        trees = [
-            self._grafts.of(n, self._random)
-            if self._random.random() < _GRAFTED
-            else self._sentences[n]
-            for n in batch
-        ]
-        spelt = self._network.spell_words([tree.forms for tree in trees])
-        own = [(each, tree.targets, tree.weight) for each, tree in zip(spelt, trees, strict=True)]
+        own = [(self._words[n], *self._sentences[n][1:]) for n in batch]
         return _word_loss(self._network, own, self._columns)
 
     def _cut_loss(self, batch: list[int]) -> Tensor:
