@@ -37,7 +37,7 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     # Threads that spin while they wait would hold back the window's own work.
-    "GOMP_SPINCOUNT": "5000",
+    "GOMP_SPINCOUNT": "30000",
     "KMP_BLOCKTIME": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }

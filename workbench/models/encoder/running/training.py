@@ -24,9 +24,6 @@ _LETTER_RATE = 1e-2
 _ADAM_RATE = 2e-3
 #: The rates rise over this share of the steps, and then fall to nothing.
 _WARM_UP = 0.08
-#: The lowest adapters finish learning after this share of the steps, and each higher layer's later,
-#: so that ever less of the gradient is needed (FreezeOut; Brock et al. 2017).
-_FIRST_FINISH = 0.4
 #: A text of so many pieces gets the passes that were asked for. Any other gets those passes times
 #: the ratio of the sizes to the power `_GROWTH`, but at most `_MOST_TIMES` as many.
 _USUAL_PIECES = 10_000
@@ -145,40 +142,28 @@ class _Descent:
 
     def __init__(self, network: TunedNetwork, slower: int) -> None:
         self._parameters = list(network.parameters())
-        finishes = np.linspace(1, _FIRST_FINISH, len(network.adapted))[::-1]
-        # A layer that has fewer steps takes longer ones, so that all move about as far.
-        self._layers = [
-            (layer, Muon(list(layer.parameters()), _ADAPTER_RATE / slower / end**0.5), end)
-            for layer, end in zip(network.adapted, finishes.tolist(), strict=True)
-        ]
+        adapters = list(network.adapted.parameters())
         cuts = network.cuts
         hidden = *network.arcs.matrices(), network.tags.hidden, cuts.narrow, cuts.hidden
         matrices = [layer.get_parameter("weight") for layer in hidden]
-        self._muon = Muon(matrices, _MATRIX_RATE / slower)
+        self._muons = Muon(adapters, _ADAPTER_RATE / slower), Muon(matrices, _MATRIX_RATE / slower)
         letters = [network.letters.vectors] if network.letters else []
-        taken = set(map(id, [*network.adapted.parameters(), *matrices, *letters]))
+        taken = set(map(id, adapters + matrices + letters))
         rest = [each for each in self._parameters if id(each) not in taken]
         self._rates = _ADAM_RATE, _LETTER_RATE / slower
         groups = [{"params": rest}, {"params": letters}]
         self._adam = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
 
     def step(self, loss: Loss, done: float) -> None:
-        for layer, _, finish in self._layers:
-            layer.requires_grad_(done < finish)
         (loss() / _LOSS_SCALE).backward()
         torch.nn.utils.clip_grad_norm_(self._parameters, 1.0)
+        pace = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         for group, rate in zip(self._adam.param_groups, self._rates, strict=True):
-            group["lr"] = rate * _pace(done, 1)
+            group["lr"] = rate * pace
         self._adam.step()
         self._adam.zero_grad()
-        self._muon.step(_pace(done, 1))
-        for _, muon, finish in self._layers:
-            muon.step(_pace(done, finish))
-
-
-def _pace(done: float, finish: float) -> float:
-    """The share of the full learning rate, for weights that finish learning at `finish`."""
-    return min(done / _WARM_UP, (finish - done) / (finish - _WARM_UP))
+        for muon in self._muons:
+            muon.step(pace)
 
 
 def _word_loss(
