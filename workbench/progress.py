@@ -84,14 +84,20 @@ class TimeLeft:
 
     _SILENT_SECONDS = 10
     _RECENT_SECONDS = 120
+    #: A step of more than this share is work that was kept from before, and says nothing of pace.
+    _JUMP = 0.1
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
+        self._last = 0.0
         self._marks: deque[tuple[float, float]] = deque()
 
     def at(self, done: float) -> str:
         """Return words such as "about 4 minutes left", or "" until it is possible to tell."""
         now, marks = self._clock(), self._marks
+        if done - self._last > self._JUMP:
+            marks.clear()
+        self._last = done
         if done > 0 and (not marks or now - marks[-1][0] >= 1):
             marks.append((now, done))
         while len(marks) > 2 and now - marks[1][0] > self._RECENT_SECONDS:

@@ -29,7 +29,8 @@ from workbench.wording import counted
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-_NAME = "Trained automatically"
+#: The models that are trained unasked have this name.
+AUTOMATIC = "Trained automatically"
 _LAST_TRY = "last automatic training"
 #: Under this key, a project notes the id of the Standard model that stands in for Best.
 _STAND_IN = "stand-in"
@@ -193,13 +194,13 @@ def train_best(project: Project, progress: Progress) -> Retrained:
     if not decision.takes_over:
         project.put(_STAND_IN, None)
         return Retrained(False, f"{lead}, but Standard stays in use. {decision.reason}")
-    new_id = store_model(project, model, _NAME, progress.part(0.97, 1))
+    new_id = store_model(project, model, AUTOMATIC, progress.part(0.97, 1))
     with project.transaction():
         if not _has_stand_in(project):
             return Retrained(False, f"{lead}. It is in the Parsers panel, since you chose another.")
         _take_over(project, new_id, project.models.current_id)
         project.put(_LAST_TRY, asdict(replace(attempt, model=new_id)))
-    return Retrained(True, f"{lead}, and is now in use. {decision.reason}".strip())
+    return Retrained(True, f"{lead}. It is now in use.")
 
 
 def _has_stand_in(project: Project) -> bool:
@@ -228,7 +229,7 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     )
     # If the old model was made here, or from the same automatic trees, the new one is its
     # successor. It is then judged as leniently as a model that the user chose.
-    chosen = old is not None and (old.name == _NAME or automatic is not None)
+    chosen = old is not None and (old.name == AUTOMATIC or automatic is not None)
     if old and _has_many_new_entries(project, old.created.timestamp(), last=None):
         chosen = True
     if old and _new_layers(project, old.created.timestamp()):
@@ -241,7 +242,7 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
         return Retrained(
             adopted=False, message=f"{lead}, but the present model stays in use. {decision.reason}"
         )
-    new_id = store_model(project, model, _NAME, progress.part(0.95, 1))
+    new_id = store_model(project, model, AUTOMATIC, progress.part(0.95, 1))
     with project.transaction():
         if models.current_id not in (old_id, new_id):
             models.remove(new_id)
@@ -263,7 +264,7 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
 def _take_over(project: Project, new_id: int, old_id: int | None) -> None:
     project.models.adopt(new_id)
     for stored in project.models.list():
-        if (stored.id, stored.name) == (old_id, _NAME):
+        if (stored.id, stored.name) == (old_id, AUTOMATIC):
             project.models.remove(stored.id)
 
 
@@ -276,7 +277,7 @@ def _sources(project: Project, model: "Model") -> str:
     named = [counted(*source) for source in sources if source[0]]
     if begun := sum(1 for _ in entries_without_arcs(project)):
         named.append(f"the checked words or tags of {counted(begun)}")
-    return " and ".join(named)
+    return " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
 
 
 def _borrowed(project: Project) -> list[int]:

@@ -7,6 +7,8 @@ from PySide6.QtCore import QObject
 
 from workbench.gui.jobs import Job, Latest
 from workbench.gui.session import Session
+from workbench.learning.training import project_recipe
+from workbench.models.recipe import Recipe
 
 # Training needs numpy, so it is imported only once a project is open, after the window has shown.
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class Retrainer(QObject):
         #: This trains Best while Standard stands in. It is tried once while the project is open.
         self._best: Job | None = None
         self._asking_for_best = Latest(self, session.jobs, "Looking for the encoder", delay=300)
+        self._best_recipe: Recipe | None = None
         self._shown_jobs = 0
         session.model_changed.connect(self._consider_best)
         session.changed.connect(self._consider)
@@ -43,10 +46,13 @@ class Retrainer(QObject):
         self._consider()
         self._consider_best()
 
-    def give_way(self) -> None:
-        """Stop training Best unasked, since she is training a model herself."""
-        if self._best and self._best.running:
+    def give_way(self, recipe: Recipe) -> bool:
+        """Stop training Best unasked, since she wants this recipe. Say no if that is Best."""
+        if self._best and self._best.running and not self._best.cancelled:
+            if recipe == self._best_recipe:
+                return False
             self._best.cancel()
+        return True
 
     @property
     def _is_busy(self) -> bool:
@@ -83,15 +89,24 @@ class Retrainer(QObject):
 
         if is_due and not self._is_busy:
             work = partial(train_best, self._session.project)
+            self._best_recipe = project_recipe(self._session.project)
             self._best = self._session.jobs.start("Training Best", work, self._done, light=True)
+            self._best.finished.connect(self._best_ended)
+
+    def _best_ended(self) -> None:
+        if self._best and self._best.cancelled and not self._is_busy:
+            self._session.status(
+                "Standard stays in use. Best goes on when you press Train, or reopen the project."
+            )
 
     def _start(self, due: "Due | None") -> None:
         from workbench.annotation.retraining import Due, retrain
 
         self._postponed = self._must_wait
         if due and not (self._postponed or self._stopped):
-            # Routine retraining is quiet, so that closing the window need not ask about it.
-            work, quiet = partial(retrain, self._session.project), due == Due.ACCEPTED
+            # Routine retraining is quiet, unless it may tune the encoder, which takes minutes.
+            work, model = partial(retrain, self._session.project), self._session.model
+            quiet = due == Due.ACCEPTED and not (model and model.tuned)
             self._job = self._session.jobs.start("Training", work, self._done, quiet=quiet)
             self._job.finished.connect(self._ended)
 

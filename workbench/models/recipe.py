@@ -155,6 +155,12 @@ class Recipe:
         return make(PARSERS[self.parser].settings, self.settings)
 
     @property
+    def title(self) -> str:
+        """What the user knows the parser as, such as "Best"."""
+        choices = (choice.title() for choice, parser in CHOICES.items() if parser == self.parser)
+        return next(choices, PARSERS[self.parser].title)
+
+    @property
     def reads_encoder(self) -> bool:
         return hasattr(self.options, "encoder")
 

@@ -336,6 +336,10 @@ class EditorState(QObject):
             if self.correction.left_gold:
                 said.append(_LEFT_GOLD)
             self.session.status(" ".join(said))
+        elif (
+            self.reparser and self.reparser.recipe.reads_encoder and self.correction.wants_proposal
+        ):
+            self.session.status("Reading the new words. Their tags and arcs come in a moment.")
 
     def record(self, change: Change | None, select: int | None = None) -> None:
         """Show a step that `correction` has just stored."""

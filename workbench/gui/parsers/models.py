@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog
 
+from workbench.annotation.retraining import AUTOMATIC
 from workbench.figures.tables import Table
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
@@ -115,7 +116,7 @@ class ModelList(Card):
         self._models = models.list()[::-1]
         rows = [
             (
-                model.name,
+                f"{model.name} ({model.recipe.title})" if model.name == AUTOMATIC else model.name,
                 "✓" if model.id == current else "",
                 model.trees,
                 *map(shared.get(model.id, {}).get, _FIGURES),

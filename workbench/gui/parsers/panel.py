@@ -45,6 +45,7 @@ class ParsersPanel(Panel):
         ):
             self.add_command(text, partial(self._run_in, tab, run), keys)
         session.changed.connect(self._count)
+        session.model_changed.connect(self._count)
         self.setFocusProxy(self.tabs.bar)
 
     @property

@@ -74,7 +74,9 @@ class TrainView(QWidget):
     def _train(self, recipe: Recipe) -> None:
         project = self._session.project
         self.form.save()
-        Retrainer.of(self._session).give_way()
+        if not Retrainer.of(self._session).give_way(recipe):
+            self._session.status("Best is being trained already. Standard serves until then.")
+            return
         self.task.start(
             "Training", lambda progress: train_for_use(project, recipe, progress), self._trained
         )

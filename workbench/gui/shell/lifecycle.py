@@ -190,7 +190,7 @@ class Lifecycle(QObject):
         if (busy := session.jobs.shown) and not confirm(
             self._window,
             f"Still running: {', '.join(job.title for job in busy)}. Stop and close?",
-            "Your edits are safe, and a run or a study can be resumed where it stops.",
+            "Your edits are safe, and a run, a study or the training of Best can be resumed.",
             "Stop and close",
         ):
             return False

@@ -45,7 +45,7 @@ _RESTARTED = "The encoder stopped ({}) and was started again. Nothing was lost."
 _GPU_FAILED = "The graphics card failed ({}), so the encoder now uses the processor."
 _GAVE_UP = (
     "The encoder keeps stopping ({}). Your trees are safe. It needs about 2 GB of free memory: "
-    "close other programs and try again, or choose Standard in the Parsers panel."
+    "close other programs, or choose Standard in the Parsers panel and press Train."
 )
 _is_hurried = ContextVar("is hurried", default=False)
 
@@ -236,9 +236,11 @@ class _Dispatcher:
     def _started(self) -> _Process:
         if self.worker is None:
             self.worker = worker = _Process()
-            if gpu.is_allowed() and not self.gpu_failed and worker.run("has_gpu", None, {}):
+            if gpu.is_allowed() and not self.gpu_failed:
+                # Once the libraries are loaded, even a failure to look for a GPU is the GPU's.
+                worker.run("device", None, {})
                 worker.is_on_gpu = True
-                worker.run("use_gpu", None, {})
+                worker.is_on_gpu = worker.run("use_gpu", None, {})
         return self.worker
 
     def _recover(self, cause: str) -> None:

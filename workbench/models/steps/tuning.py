@@ -64,7 +64,7 @@ class TuningStep(Step):
     # Its lemma rules hold endings, but never those of a link or a user's name.
     stored_words = {}
     activity = "Tuning the encoder"
-    effort = 6.0
+    effort = 25.0
 
     tuned: TunedEncoder
 

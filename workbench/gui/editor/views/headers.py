@@ -123,7 +123,7 @@ class SentenceBar(QWidget):
             held_for = Split.DEV if entry.split == Split.POOL else entry.split
             status, role = f"For {held_for}: no proposal", "warning"
         elif entry.status == Status.RAW and any(head is not None for head in sentence.heads):
-            status, role = "The model's proposal", "warning"
+            status, role = self._proposal_title(), "warning"
         elif entry.status == Status.AUTOMATIC and any(map(is_tools_arc, sentence.words)):
             status = "Imported, not checked"
         self.status.setText(f"● {status}")
@@ -146,6 +146,14 @@ class SentenceBar(QWidget):
         self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
         self.facts.setToolTip(tooltip("\n".join(filter(None, facts))))
         self.reparse.setEnabled(bool(self._state.model) and not correction.is_gold)
+
+    def _proposal_title(self) -> str:
+        model = self._state.model
+        if model is None:
+            return "The model's proposal"
+        if not (model.vocabulary or model.borrowed):
+            return "A guess from general rules"
+        return f"{model.recipe.title}'s proposal"
 
 
 def tree_tools(commands: Commands) -> QHBoxLayout:

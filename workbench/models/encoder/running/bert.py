@@ -6,6 +6,7 @@ model than this takes to read a few hundred sentences.
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,14 @@ from workbench.models.encoder.running.hardware import device, multiplies_bytes
 from workbench.models.encoder.running.pieces import Pieces
 
 _FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
+_ACTIVATIONS = {
+    "gelu": functional.gelu,
+    "gelu_new": partial(functional.gelu, approximate="tanh"),
+    "gelu_pytorch_tanh": partial(functional.gelu, approximate="tanh"),
+    "relu": functional.relu,
+    "silu": functional.silu,
+    "swish": functional.silu,
+}
 #: A layer has four dense parts. The first does the work of three of the file's matrices.
 PARTS = (
     ("attention.self.query", "attention.self.key", "attention.self.value"),
@@ -37,11 +46,11 @@ Dense = Callable[[int, Tensor], Tensor]
 
 
 def is_bert(config: Mapping[str, Any]) -> bool:
-    return (
-        config.get("model_type") in _FAMILIES
-        and config.get("hidden_act", "gelu") == "gelu"
-        and config.get("position_embedding_type", "absolute") == "absolute"
-    )
+    return config.get("model_type") in _FAMILIES and _activation(config) is not None
+
+
+def _activation(config: Mapping[str, Any]) -> Any:
+    return _ACTIVATIONS.get(config.get("hidden_act", "gelu"))
 
 
 class Weights:
@@ -83,7 +92,7 @@ class BertLayer:
         width, inner = weights.width, config["intermediate_size"]
         #: Each part's matrices have so many outputs and inputs.
         self.shapes = (width, width), (width, width), (inner, width), (width, inner)
-        self._heads = config["num_attention_heads"]
+        self._heads, self._activation = config["num_attention_heads"], _activation(config)
         self._matrices = [
             weights.dense([f"{self.name}.{name}" for name in names], *shape)
             for names, shape in zip(PARTS, self.shapes, strict=True)
@@ -118,7 +127,7 @@ class BertLayer:
             mixed = functional.scaled_dot_product_attention(query, key, value)
             attended.append(mixed[0].transpose(0, 1).flatten(1))
         state = self._norms[0](state + dropout(dense(1, torch.cat(attended))))
-        return self._norms[1](state + dropout(dense(3, functional.gelu(dense(2, state)))))
+        return self._norms[1](state + dropout(dense(3, self._activation(dense(2, state)))))
 
 
 class Bert:
@@ -131,11 +140,11 @@ class Bert:
         self._weights = weights = Weights(folder, config)
         self.width = weights.width
         self._words, self._positions, self._types = (
-            weights.get(f"embeddings.{name}_embeddings.weight", config[size], self.width)
+            weights.get(f"embeddings.{name}_embeddings.weight", size, self.width)
             for name, size in (
-                ("word", "vocab_size"),
-                ("position", "max_position_embeddings"),
-                ("token_type", "type_vocab_size"),
+                ("word", config["vocab_size"]),
+                ("position", config.get("max_position_embeddings", 512)),
+                ("token_type", config.get("type_vocab_size", 2)),
             )
         )
         pieces.check_fit(len(self._words))

@@ -28,10 +28,11 @@ def gpu_in_use() -> str:
     return "" if _device.type == "cpu" else _device.type
 
 
-def use_gpu() -> None:
-    """Move to the GPU before any other job. This fails unless it gives the processor's answers."""
+def use_gpu() -> bool:
+    """Move to the GPU, if there is one. This fails unless it gives the processor's answers."""
     global _device
-    found = gpu()
+    if (found := gpu()) is None:
+        return False
     faulthandler.dump_traceback_later(_TEST_SECONDS, exit=True)
     try:
         if not torch.allclose(_exercise(found), _exercise(torch.device("cpu")), 0.01, 0.01):
@@ -39,6 +40,7 @@ def use_gpu() -> None:
     finally:
         faulthandler.cancel_dump_traceback_later()
     _device = found
+    return True
 
 
 def _exercise(where: torch.device) -> Tensor:

@@ -63,7 +63,6 @@ def _encode(encoder: State, sentences: Sequence[Sequence[str]]) -> list[Array]:
 
 
 _PLAIN: dict[str, Callable[..., Any]] = {
-    "has_gpu": lambda: hardware.gpu() is not None,
     "use_gpu": hardware.use_gpu,
     "device": hardware.gpu_in_use,
     "encode": _encode,

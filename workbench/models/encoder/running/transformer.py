@@ -43,9 +43,8 @@ class Transformer:
     def of(encoder: Encoder) -> "Transformer":
         """The transformer with this encoder's layers loaded. All who use it share its weights."""
         transformer = _loaded(encoder.folder, encoder.fingerprint, encoder.rounded)
-        if isinstance(transformer.model, Bert):
-            with transformer._refusing_damage():
-                transformer.model.layers(max(encoder.layers))
+        with transformer._refusing_damage():
+            transformer.model.layers(max(encoder.layers))
         return transformer
 
     @torch.inference_mode()
