@@ -188,7 +188,7 @@ def test_a_damaged_save_is_passed_over(short, trees):
     assert steps_of(short, trees)[1][0] < 0.2
 
 
-def test_tuning_again_goes_on_until_the_trees_have_doubled_or_one_has_left(short, trees):
+def test_tuning_again_goes_on_until_the_trees_have_grown_much_or_one_has_left(short, trees):
     def again(last, some):
         tuned, shares = steps_of(short, some, previous=Pipeline([TuningStep(last)]))
         return tuned, shares[0] > 0.4

@@ -41,7 +41,7 @@ _OUTGROWN = 0.25
 #: The next tuning then goes on from it, as if this share of its own steps had been taken.
 _GOING_ON = 0.55
 #: Tuning begins afresh once the trees are so many times as many as when it last did.
-_MOST_GROWTH = 2
+_MOST_GROWTH = 1.6
 #: Splitting is learnt if the rules miss the start of at least this share of the words.
 _LEAST_MISSED = 0.05
 #: Each pass reads as large a share of the raw texts as the rules miss of the words, up to this.

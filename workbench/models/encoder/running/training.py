@@ -124,7 +124,7 @@ class Tuning:
         return list(batches(spelt, order[: int(np.ceil(share * len(order)))]))
 
     def _word_loss(self, batch: list[int]) -> Tensor:
-        own = [(self._words[n], *self._sentences[n][1:]) for n in batch]
+        own = [(self._words[n], self._sentences[n][1], self._sentences[n][2]) for n in batch]
         return _word_loss(self._network, own, self._columns)
 
     def _cut_loss(self, batch: list[int]) -> Tensor:
