@@ -61,12 +61,15 @@ def run(checkout: Path, folder: Path, *arguments: object) -> tuple[float, float]
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    while process.poll() is None:
+    code = None
+    while code is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(0.1)
-    if process.returncode:
+        # Looking more often would slow what is timed.
+        with suppress(psutil.TimeoutExpired):
+            code = process.wait(1)
+    if code:
         raise SystemExit(f"{checkout}: `workbench {arguments[0]}` failed.")
     return time.perf_counter() - start, peak / 1e9
 

@@ -89,7 +89,14 @@ class Problem:
 def _validator() -> Any:
     from udtools.validator import Validator
 
-    return Validator(output=None, datapath=language_data.loaded_folder())
+    validator = Validator(output=None, datapath=language_data.loaded_folder())
+    # The languages' lists repeat one another, and would take some 20 MB.
+    known: dict[str, Any] = {}
+    for lists in (validator.data.feats, validator.data.deprel, validator.data.edeprel):
+        for entries in lists.values():
+            for name, entry in entries.items():
+                entries[name] = known.setdefault(repr(entry), entry)
+    return validator
 
 
 def load_language_data(folder: Path | None) -> None:

@@ -51,6 +51,7 @@ _CHOOSING = "Type the key shown on the word, or click it  ·  ← → scroll  ·
 _CLICKING = "Now click its head  ·  Esc, or another click on the word, cancels"
 #: The user's place is also stored this soon after a turn, in case the window never closes.
 _REMEMBER_MS = 5000
+_OPENING_MS = 20
 
 
 class EditorPanel(Panel):
@@ -189,8 +190,8 @@ class EditorPanel(Panel):
 
     def activated(self) -> None:
         # This waits a moment, since the panel may have been brought up in order to be given a
-        # queue.
-        QTimer.singleShot(0, self, self._open_if_idle)
+        # queue. The window can also take events between building the panel and setting a tree.
+        QTimer.singleShot(_OPENING_MS, self, self._open_if_idle)
 
     def _open_if_idle(self) -> None:
         state = self.state

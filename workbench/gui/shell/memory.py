@@ -11,6 +11,8 @@ from PySide6.QtGui import QGuiApplication
 
 _TICK_MS = 250
 _TICKS_PER_SWEEP = 240
+#: This is the number of glibc's setting M_ARENA_MAX.
+_MOST_HEAPS = -8
 
 
 class Collector(QTimer):
@@ -24,9 +26,11 @@ class Collector(QTimer):
         super().__init__(parent, interval=_TICK_MS)
         self._ticks = self._modules = self._threads = 0
         gc.disable()
+        # Each job's thread would get a heap of its own, whose gaps no other could fill.
+        _tell_glibc("mallopt", _MOST_HEAPS, 1)
         # Beside a busy job, each Python call of a repaint waits this long for the GIL. If the wait
         # were much shorter, two jobs would spend their time handing the GIL over.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0002)
         self.timeout.connect(self._collect)
         self.start()
 
@@ -35,7 +39,8 @@ class Collector(QTimer):
         # A sweep stops all threads, so it prefers a time when no job holds much data.
         idle = threading.active_count() == 1
         if threading.active_count() < self._threads:
-            _give_memory_back()
+            # glibc keeps what a job has freed, unless it is asked.
+            _tell_glibc("malloc_trim", 0)
         self._threads = threading.active_count()
         if len(sys.modules) != self._modules:
             # Most objects are the libraries' own, and to sweep them takes a fifth of a second. So
@@ -61,7 +66,6 @@ class Collector(QTimer):
             gc.freeze()
 
 
-def _give_memory_back() -> None:
-    """glibc keeps what a job's thread has freed, unless it is asked."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+def _tell_glibc(function: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (found := getattr(ctypes.CDLL(None), function, None)):
+        found(*arguments)

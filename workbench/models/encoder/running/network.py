@@ -21,7 +21,8 @@ from workbench.models.encoder.tuning.examples import Labels
 from workbench.models.encoder.vectors import Encoder
 
 _DROPOUT = 0.15
-_PIECES_PER_BATCH = 256
+#: A batch has so many pieces in tuning, and in reading, where a larger one is quicker.
+_TUNING_BATCH, _READING_BATCH = 256, 768
 
 
 class Spelt(NamedTuple):
@@ -144,7 +145,7 @@ class TunedNetwork(nn.Module):
     def read_words(self, sentences: Sequence[Sequence[str]], candidates: int) -> list[Array]:
         """For each sentence, the columns of a `EncoderReading` side by side."""
         spelt, found = self.spell_words(sentences), {}
-        for batch in batches(spelt, range(len(spelt))):
+        for batch in batches(spelt, range(len(spelt)), _READING_BATCH):
             states, is_root = self.word_states([spelt[n] for n in batch])
             tags, arcs = self.tags(states), self.arcs(states, is_root)
             rows = torch.arange(len(tags), device=tags.device)
@@ -162,7 +163,7 @@ class TunedNetwork(nn.Module):
     def read_texts(self, texts: Sequence[str]) -> list[Array]:
         """For each text, the log odds of a cut after each character."""
         spelt, found = self.spell_texts(texts), {}
-        for batch in batches(spelt, range(len(spelt))):
+        for batch in batches(spelt, range(len(spelt)), _READING_BATCH):
             odds = self.cut_odds([texts[n] for n in batch], [spelt[n] for n in batch])
             parts = odds.half().cpu().split([len(texts[n]) for n in batch])
             found.update({n: part.numpy() for n, part in zip(batch, parts, strict=True)})
@@ -194,6 +195,8 @@ class TunedNetwork(nn.Module):
         return self._pieces.framed(inner.masked_fill(hidden, mask).tolist())
 
 
-def batches(sentences: Sequence[Spelt], order: Iterable[int]) -> Iterator[list[int]]:
+def batches(
+    sentences: Sequence[Spelt], order: Iterable[int], most: int = _TUNING_BATCH
+) -> Iterator[list[int]]:
     """The places of the sentences, nearly in this order, in batches that are nearly full."""
-    return pieces.batches([len(each.pieces) + 2 for each in sentences], order, _PIECES_PER_BATCH)
+    return pieces.batches([len(each.pieces) + 2 for each in sentences], order, most)

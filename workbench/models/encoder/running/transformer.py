@@ -21,7 +21,7 @@ from workbench.models.encoder.vectors import Encoder
 if TYPE_CHECKING:
     from workbench.models.encoder.running.other_models import OtherModel
 
-_PIECES_PER_BATCH = 384
+_PIECES_PER_BATCH = 1024
 
 
 class Transformer:
