@@ -71,15 +71,17 @@ class _ByteMatrix:
         rounded = weight.div_(scales).round_().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, [256, weight.shape[1]])
         self._scales = scales[:, 0].contiguous()
+        # Taking the inputs' zero off afterwards is quicker than leaving that to the product.
+        self._excess = -_ZERO * weight.sum(1) * self._scales
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
 
     def times(self, rows: Tensor, bias: Tensor | None = None) -> Tensor:
         """From [row, input] to [row, output]. Each row has a scale of its own."""
         scales = _peaks(rows) / _LARGEST_INPUT
         rounded = torch.addcmul(_OFFSET, rows, 1 / scales).to(torch.uint8)
-        weight = self._packed, self._scales, self._zeros
+        weight = self._packed, self._scales, self._zeros, self._excess
         as_floats: tuple[object, ...] = 1.0, 0, torch.float32, "none", [], ""
-        product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, _ZERO, *weight, None, *as_floats)
+        product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, 0, *weight, *as_floats)
         if bias is None:
             return product.mul_(scales)
         return torch.addcmul(bias, product, scales, out=product)

@@ -16,13 +16,13 @@ from workbench.models.encoder.running.hardware import device
 from workbench.models.encoder.running.heads import ArcHead, CutHead, TagHead
 from workbench.models.encoder.running.layers import Dropout
 from workbench.models.encoder.running.letters import LetterReader, letter_runs
+from workbench.models.encoder.running.reading import read_in_batches
 from workbench.models.encoder.running.transformer import Transformer
 from workbench.models.encoder.tuning.examples import Labels
 from workbench.models.encoder.vectors import Encoder
 
 _DROPOUT = 0.15
-#: A batch has so many pieces in tuning, and in reading, where a larger one is quicker.
-_TUNING_BATCH, _READING_BATCH = 256, 768
+_PIECES_PER_BATCH = 256
 
 
 class Spelt(NamedTuple):
@@ -141,33 +141,37 @@ class TunedNetwork(nn.Module):
         owners = [own[1:][each.alignment] for own, each in zip(rows, spelt, strict=True)]
         return self.cuts((states - self.mean) * self.scale, texts, owners)
 
-    @torch.inference_mode()
     def read_words(self, sentences: Sequence[Sequence[str]], candidates: int) -> list[Array]:
         """For each sentence, the columns of a `EncoderReading` side by side."""
-        spelt, found = self.spell_words(sentences), {}
-        for batch in batches(spelt, range(len(spelt)), _READING_BATCH):
+        spelt = self.spell_words(sentences)
+
+        def read(batch: list[int]) -> list[Array]:
             states, is_root = self.word_states([spelt[n] for n in batch])
             tags, arcs = self.tags(states), self.arcs(states, is_root)
             rows = torch.arange(len(tags), device=tags.device)
             best = arcs.scores.topk(min(candidates, len(rows)), dim=1).indices
             best = best[:, torch.arange(candidates).clamp(max=len(rows) - 1)]
             relations = self.arcs.relations(arcs, rows[:, None], best).flatten(1)
-            heads, first = arcs.scores.log_softmax(1), 0
+            heads, first, found = arcs.scores.log_softmax(1), 0, []
             for n in batch:
                 own = slice(first, first + len(sentences[n]) + 1)
                 parts = tags[own], best[own] - first, relations[own], heads[own, own]
-                found[n], first = torch.cat(parts, 1).half().cpu().numpy(), own.stop
-        return [found[n] for n in range(len(sentences))]
+                found.append(torch.cat(parts, 1).half().cpu().numpy())
+                first = own.stop
+            return found
 
-    @torch.inference_mode()
+        return read_in_batches(_sizes(spelt), read)
+
     def read_texts(self, texts: Sequence[str]) -> list[Array]:
         """For each text, the log odds of a cut after each character."""
-        spelt, found = self.spell_texts(texts), {}
-        for batch in batches(spelt, range(len(spelt)), _READING_BATCH):
+        spelt = self.spell_texts(texts)
+
+        def read(batch: list[int]) -> list[Array]:
             odds = self.cut_odds([texts[n] for n in batch], [spelt[n] for n in batch])
             parts = odds.half().cpu().split([len(texts[n]) for n in batch])
-            found.update({n: part.numpy() for n, part in zip(batch, parts, strict=True)})
-        return [found[n] for n in range(len(texts))]
+            return [part.numpy() for part in parts]
+
+        return read_in_batches(_sizes(spelt), read)
 
     def _encode(self, sentences: Sequence[Spelt]) -> tuple[Tensor, list[Array]]:
         """The states [layer, row, dimension], and each sentence's rows, its opening mark first."""
@@ -195,8 +199,10 @@ class TunedNetwork(nn.Module):
         return self._pieces.framed(inner.masked_fill(hidden, mask).tolist())
 
 
-def batches(
-    sentences: Sequence[Spelt], order: Iterable[int], most: int = _TUNING_BATCH
-) -> Iterator[list[int]]:
-    """The places of the sentences, nearly in this order, in batches that are nearly full."""
-    return pieces.batches([len(each.pieces) + 2 for each in sentences], order, most)
+def batches(sentences: Sequence[Spelt], order: Iterable[int]) -> Iterator[list[int]]:
+    """The places of the sentences, nearly in this order, in batches to tune on."""
+    return pieces.batches(_sizes(sentences), order, _PIECES_PER_BATCH)
+
+
+def _sizes(sentences: Sequence[Spelt]) -> list[int]:
+    return [len(each.pieces) + 2 for each in sentences]

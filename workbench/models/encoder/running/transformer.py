@@ -8,20 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from workbench.errors import WorkbenchError
 from workbench.models.arrays import Array
 from workbench.models.encoder.hub import CONFIG
 from workbench.models.encoder.running.bert import Bert, is_bert
 from workbench.models.encoder.running.hardware import is_out_of_memory
-from workbench.models.encoder.running.pieces import Pieces, batches
+from workbench.models.encoder.running.pieces import Pieces
+from workbench.models.encoder.running.reading import read_in_batches
 from workbench.models.encoder.vectors import Encoder
 
 if TYPE_CHECKING:
     from workbench.models.encoder.running.other_models import OtherModel
-
-_PIECES_PER_BATCH = 1024
 
 
 class Transformer:
@@ -47,7 +45,6 @@ class Transformer:
             transformer.model.layers(max(encoder.layers))
         return transformer
 
-    @torch.inference_mode()
     def encode(self, sentences: Sequence[Sequence[str]], layers: Sequence[int]) -> list[Array]:
         """For each sentence, [word, dimension]: the mean of a word's pieces in each layer."""
         pieces = self.pieces.of_words({form for sentence in sentences for form in sentence})
@@ -64,11 +61,12 @@ class Transformer:
 
     def _run(self, inputs: list[list[int]], layers: Sequence[int]) -> list[Array]:
         """For each input, the states [piece, dimension] of the chosen layers side by side."""
-        outputs = {}
-        for batch in batches([len(ids) for ids in inputs], range(len(inputs)), _PIECES_PER_BATCH):
+
+        def read(batch: list[int]) -> list[Array]:
             states = self.model.states([inputs[n] for n in batch], layers)
-            outputs.update({n: own.cpu().numpy() for n, own in zip(batch, states, strict=True)})
-        return [outputs[n] for n in range(len(inputs))]
+            return [own.cpu().numpy() for own in states]
+
+        return read_in_batches([len(ids) for ids in inputs], read)
 
     @contextmanager
     def _refusing_damage(self) -> Iterator[None]:
