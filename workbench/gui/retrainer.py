@@ -7,12 +7,11 @@ from PySide6.QtCore import QObject
 
 from workbench.gui.jobs import Job, Latest
 from workbench.gui.session import Session
-from workbench.learning.training import project_recipe
-from workbench.models.recipe import Recipe
 
 # Training needs numpy, so it is imported only once a project is open, after the window has shown.
 if TYPE_CHECKING:
     from workbench.annotation.retraining import Due, Retrained
+    from workbench.models.recipe import Recipe
 
 
 class Retrainer(QObject):
@@ -46,7 +45,7 @@ class Retrainer(QObject):
         self._consider()
         self._consider_best()
 
-    def give_way(self, recipe: Recipe) -> bool:
+    def give_way(self, recipe: "Recipe") -> bool:
         """Stop training Best unasked, since she wants this recipe. Say no if that is Best."""
         if self._best and self._best.running and not self._best.cancelled:
             if recipe == self._best_recipe:
@@ -86,6 +85,7 @@ class Retrainer(QObject):
 
     def _start_best(self, is_due: bool) -> None:
         from workbench.annotation.retraining import train_best
+        from workbench.learning.training import project_recipe
 
         if is_due and not self._is_busy:
             work = partial(train_best, self._session.project)
