@@ -103,10 +103,13 @@ class Exports(Edits):
 
     def check(self, folder: Path, acknowledged: int) -> None:
         assert conllu.read(folder / "file.conllu") == self.trees
-        # A draft is named only once it is whole, in the instant before it takes the file's place.
-        assert all(conllu.read(draft) == self.trees for draft in folder.glob(".*.part"))
+        # On Linux a draft is named only once it is whole. Elsewhere a part of one may be left.
+        if sys.platform == "linux":
+            assert all(conllu.read(draft) == self.trees for draft in folder.glob(".*.part"))
         with Project.open(folder / "project") as project:
             assert len(project.ids()) == len(self.trees)
+            export_set(project, "train", folder / "file.conllu")
+        assert not list(folder.glob(".*.part"))
 
 
 class Saves(Edits):

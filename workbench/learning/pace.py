@@ -31,7 +31,7 @@ _TRAINING = {
     "fine-tuned": (10.0, 240.0, 0.5),
 }
 #: On that computer, the two kinds of arithmetic of `_probe` take so many seconds.
-_LOOP_SECONDS, _PRODUCT_SECONDS = 0.0005, 0.0003
+_LOOP_SECONDS, _PRODUCT_SECONDS = 0.00055, 0.00027
 #: A training on fewer words than this says little, since it is mostly waiting for libraries.
 _LEAST_WORDS = 1000
 _TIMES_KEPT = 5
