@@ -28,7 +28,7 @@ USUAL_WORDS = 7000
 _TRAINING = {
     "arc-eager": (0.5, 1.5, 0.8),
     "committee": (0.5, 7.0, 0.9),
-    "fine-tuned": (10.0, 240.0, 0.5),
+    "fine-tuned": (15.0, 400.0, 0.4),
 }
 #: On that computer, the two kinds of arithmetic of `_probe` take so many seconds.
 _LOOP_SECONDS, _PRODUCT_SECONDS = 0.00055, 0.00027
