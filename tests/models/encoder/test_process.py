@@ -1,6 +1,7 @@
 """The encoder's own process: its crashes, its rests, and tunings that are interrupted."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -253,3 +254,11 @@ def test_an_edit_in_the_window_does_not_wait_for_the_encoder(project, short, tre
     assert process.process_id() is None
     assert correction.wants_proposal
     assert proposal_for(project, model, correction.sentence).is_tree
+
+
+def test_a_downloaded_encoder_is_read_through_a_link_to_the_cache(tiny, tmp_path, monkeypatch):
+    shutil.copytree(tiny, tmp_path / "disk/models--some--model/snapshots/1")
+    (tmp_path / "link").symlink_to(tmp_path / "disk", target_is_directory=True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "link"))
+    cache.clear_cache()
+    assert len(Encoder.open("some/model", 1).vectors([("the", "dog")], SILENT)) == 2

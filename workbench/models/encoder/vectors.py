@@ -73,7 +73,7 @@ class Encoder:
 
     def located(self) -> dict[str, Any]:
         """Its state for the encoder's process, with its folder for a name."""
-        return self.state() | {"name": str(self.folder)}
+        return self.state() | {"name": str(self.folder.resolve())}
 
     @functools.cached_property
     def folder(self) -> Path:
