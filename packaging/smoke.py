@@ -65,8 +65,12 @@ def train_on_the_sample(trial: Trial) -> None:
     trial.run("export sample --set dev -o dev")
     trial.run("validate dev")
     trial.run("train train -o model --parser arc-eager")
-    trial.run("parse model dev -o parsed")
-    scores = json.loads(trial.run("evaluate dev parsed --json"))
+    parse_dev(trial, "model", "parsed")
+
+
+def parse_dev(trial: Trial, model: str, output: str) -> None:
+    trial.run(f"parse {model} dev -o {output}")
+    scores = json.loads(trial.run(f"evaluate dev {output} --json"))
     assert scores["LAS"] > 50, scores
 
 
@@ -116,9 +120,7 @@ def run_modules(trial: Trial) -> None:
 def add_best(trial: Trial) -> None:
     trial.run("encoder install")
     trial.run("train train -o best --parser best --set tuning_epochs=2")
-    trial.run("parse best dev -o parsed-by-best")
-    scores = json.loads(trial.run("evaluate dev parsed-by-best --json"))
-    assert scores["LAS"] > 50, scores
+    parse_dev(trial, "best", "parsed-by-best")
 
 
 def open_the_window(trial: Trial) -> None:

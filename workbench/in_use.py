@@ -7,7 +7,7 @@ after a moment, but an editor may not. Other systems refuse nothing, so there th
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,9 +19,9 @@ _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
 _IN_USE = "another program seems to have it open; close it there and try again"
 
 
-def patiently(act: Callable[[], T]) -> T:
+def patiently(act: Callable[[], T], pauses: Sequence[float] = _PAUSES) -> T:
     """Call `act`, and call it again for a short while if it fails on a file that is in use."""
-    for pause in _PAUSES:
+    for pause in pauses:
         try:
             return act()
         except OSError as error:

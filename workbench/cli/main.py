@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from workbench import glibc
 from workbench.cli.commands import (
     analysis,
     bin,
@@ -138,14 +139,10 @@ def _tune_for_throughput(command: str) -> None:
     gc.set_threshold(1_000_000 if command == "parse" else 100_000)
     # A thread that returns from a kernel waits this long for the GIL, and leaves its core idle.
     sys.setswitchinterval(0.0002)
-    if command == "parse" and sys.platform == "linux":
-        import ctypes
-
+    if command == "parse":
         # glibc would hand each batch's arrays back to the system, and fault them in again.
-        top_pad, mmap_threshold = -2, -3
-        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-            mallopt(top_pad, 64 << 20)
-            mallopt(mmap_threshold, 32 << 20)
+        glibc.set_allocator(glibc.TOP_PAD, 64 << 20)
+        glibc.set_allocator(glibc.MMAP_THRESHOLD, 32 << 20)
 
 
 def _is_closed_windows_pipe(error: OSError) -> bool:

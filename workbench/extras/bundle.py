@@ -10,7 +10,6 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,8 +17,10 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 
+from workbench.in_use import patiently
+
 #: On Windows a virus scanner holds new files for a while, and their folder cannot be renamed.
-_RENAME_ATTEMPTS, _SECONDS_BETWEEN = 30, 1
+_SECONDS_BETWEEN_RENAMES = (1,) * 30
 
 
 class LibraryDraft(NamedTuple):
@@ -80,12 +81,7 @@ def _put_in_use(prefix: Path, scratch: Path) -> None:
         if other != scratch:
             with suppress(OSError):
                 other.rename(scratch / other.name)
-    for _ in range(_RENAME_ATTEMPTS):
-        with suppress(PermissionError):
-            prefix.rename(libraries)
-            return
-        time.sleep(_SECONDS_BETWEEN)
-    prefix.rename(libraries)
+    patiently(lambda: prefix.rename(libraries), _SECONDS_BETWEEN_RENAMES)
 
 
 def _libraries() -> Path:

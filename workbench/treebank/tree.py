@@ -1,6 +1,6 @@
 """These functions examine the shape of a tree, which is given as the head of each word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 ROOT = 0
 Heads = Sequence[int | None]
@@ -58,6 +58,12 @@ def tree_fault(heads: Heads) -> str | None:
     """Say why these heads cannot be part of one tree, or return None. Heads may be missing."""
     if heads.count(ROOT) > 1:
         return "it has more than one root"
+    for word in _word_of_each_cycle(heads):
+        return f"word {word} is in a cycle"
+    return None
+
+
+def _word_of_each_cycle(heads: Heads) -> Iterator[int]:
     reached_from = [0] * (len(heads) + 1)
     for start in range(1, len(heads) + 1):
         word: int | None = start
@@ -65,8 +71,7 @@ def tree_fault(heads: Heads) -> str | None:
             reached_from[word] = start
             word = heads[word - 1]
         if word and reached_from[word] == start:
-            return f"word {word} is in a cycle"
-    return None
+            yield word
 
 
 def heads_above(heads: Heads, word: int) -> list[int]:
@@ -83,4 +88,4 @@ def heads_above(heads: Heads, word: int) -> list[int]:
 
 
 def in_cycles(heads: Heads) -> set[int]:
-    return {word for word in range(1, len(heads) + 1) if word in heads_above(heads, word)}
+    return {each for word in _word_of_each_cycle(heads) for each in heads_above(heads, word)}

@@ -1,6 +1,5 @@
 """This module keeps background threads from stalling or crashing the window."""
 
-import ctypes
 import gc
 import linecache
 import sys
@@ -9,10 +8,10 @@ import threading
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
+from workbench import glibc
+
 _TICK_MS = 250
 _TICKS_PER_SWEEP = 240
-#: This is the number of glibc's setting M_ARENA_MAX.
-_MOST_HEAPS = -8
 
 
 class Collector(QTimer):
@@ -27,7 +26,7 @@ class Collector(QTimer):
         self._ticks = self._modules = self._threads = 0
         gc.disable()
         # Each job's thread would get a heap of its own, whose gaps no other could fill.
-        _tell_glibc("mallopt", _MOST_HEAPS, 1)
+        glibc.set_allocator(glibc.ARENA_MAX, 1)
         # Beside a busy job, each Python call of a repaint waits this long for the GIL. If the wait
         # were much shorter, two jobs would spend their time handing the GIL over.
         sys.setswitchinterval(0.0002)
@@ -39,8 +38,7 @@ class Collector(QTimer):
         # A sweep stops all threads, so it prefers a time when no job holds much data.
         idle = threading.active_count() == 1
         if threading.active_count() < self._threads:
-            # glibc keeps what a job has freed, unless it is asked.
-            _tell_glibc("malloc_trim", 0)
+            glibc.give_memory_back()
         self._threads = threading.active_count()
         if len(sys.modules) != self._modules:
             # Most objects are the libraries' own, and to sweep them takes a fifth of a second. So
@@ -64,8 +62,3 @@ class Collector(QTimer):
         gc.collect()
         if away:
             gc.freeze()
-
-
-def _tell_glibc(function: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (found := getattr(ctypes.CDLL(None), function, None)):
-        found(*arguments)

@@ -13,6 +13,7 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.tagger.inventory import Analysis
 from workbench.models.tagger.parts import TaggerParts
+from workbench.treebank.edits.values import joined
 from workbench.treebank.knowledge.dictionary import features_of
 from workbench.treebank.sentence import EMPTY, Sentence, pairs
 
@@ -62,7 +63,7 @@ class Translation:
                 if (upos, name) not in unwanted
             }
             xpos = xpos if shares_xpos else usual_xpos.get(upos, EMPTY)
-            translated.append((upos, xpos, "|".join(map("=".join, kept.items())) or EMPTY))
+            translated.append((upos, xpos, joined(map("=".join, kept.items()))))
 
         # An analysis that leaves out something of hers, such as Gender, is not one that she would
         # write. Her commonest one with the same gist stands for it.

@@ -159,7 +159,6 @@ class Bert:
             drawn = (len(self._words) ** torch.rand(_SAMPLE, generator=random)).long().tolist()
             self._sample = self.embed([pieces.framed(ids[: pieces.window]) for ids in drawn])
 
-    @torch.inference_mode(False)
     def layers(self, depth: int) -> list[BertLayer]:
         """The first `depth` layers."""
         while len(self._layers) < depth:

@@ -99,14 +99,11 @@ class TunedNetwork(nn.Module):
             own[name].copy_(torch.tensor(values))
 
     def spell_words(self, sentences: Sequence[Sequence[str]]) -> list[Spelt]:
-        spelt = self._pieces.of_words({form for forms in sentences for form in forms})
         return [
-            Spelt(
-                pieces=[piece for form in forms for piece in spelt[form]],
-                alignment=np.array([len(spelt[form]) for form in forms]),
-                runs=letter_runs(forms) if self.letters else None,
+            Spelt(ids, sizes, runs=letter_runs(forms) if self.letters else None)
+            for forms, (ids, sizes) in zip(
+                sentences, self._pieces.of_sentences(sentences), strict=True
             )
-            for forms in sentences
         ]
 
     def spell_texts(self, texts: Sequence[str]) -> list[Spelt]:

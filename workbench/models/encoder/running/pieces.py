@@ -38,7 +38,18 @@ class Pieces:
         if self._tokenizer.id_to_token(rows) is not None:
             raise ValueError("Its tokenizer has more pieces than its weights, so it is another's.")
 
-    def of_words(self, forms: set[str]) -> dict[str, list[int]]:
+    def of_sentences(self, sentences: Sequence[Sequence[str]]) -> list[tuple[list[int], Array]]:
+        """For each sentence, the numbers of its pieces, and how many of them each word has."""
+        spelt = self._of_words({form for forms in sentences for form in forms})
+        return [
+            (
+                [piece for form in forms for piece in spelt[form]],
+                np.array([len(spelt[form]) for form in forms]),
+            )
+            for forms in sentences
+        ]
+
+    def _of_words(self, forms: set[str]) -> dict[str, list[int]]:
         """The numbers of each form's pieces. Every form gets at least one."""
         # A link is a dozen pieces of noise, which cost as much to read as a dozen words.
         texts = ["http" if normalise(form) == LINK else form[:_LETTERS_PER_WORD] for form in forms]

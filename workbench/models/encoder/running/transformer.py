@@ -47,14 +47,12 @@ class Transformer:
 
     def encode(self, sentences: Sequence[Sequence[str]], layers: Sequence[int]) -> list[Array]:
         """For each sentence, [word, dimension]: the mean of a word's pieces in each layer."""
-        pieces = self.pieces.of_words({form for sentence in sentences for form in sentence})
-        spelt = [[piece for form in forms for piece in pieces[form]] for forms in sentences]
-        windows = [list(self.pieces.windows(ids)) for ids in spelt]
+        spelt = self.pieces.of_sentences(sentences)
+        windows = [list(self.pieces.windows(ids)) for ids, _ in spelt]
         outputs = iter(self._run([ids for own in windows for ids, _ in own], layers))
         vectors = []
-        for forms, own in zip(sentences, windows, strict=True):
+        for (_, sizes), own in zip(spelt, windows, strict=True):
             rows = np.concatenate([next(outputs)[kept.start : kept.stop] for _, kept in own])
-            sizes = np.array([len(pieces[form]) for form in forms])
             means = np.add.reduceat(rows, np.cumsum(sizes) - sizes) / sizes[:, None]
             vectors.append(means.clip(-6e4, 6e4).astype(np.float16))
         return vectors
